@@ -1,0 +1,38 @@
+#include "errors.hpp"
+
+#include <array>
+
+namespace accel::detail {
+
+Error make_error(ErrorKind kind, fmt::string_view format, fmt::format_args args) {
+    return {kind, fmt::vformat(format, args)};
+}
+
+Error prefixed(std::string_view context, const Error& error) {
+    return {error.kind(), fmt::format("{}: {}", context, error.message()), error.vendor_code()};
+}
+
+std::string current_exception_text() {
+    try {
+        throw;
+    } catch (const std::exception& exception) {
+        return exception.what();
+    } catch (...) {
+        return "an exception that is not a std::exception";
+    }
+}
+
+std::string size_text(std::uint64_t bytes) {
+    static constexpr std::array units{"KiB", "MiB", "GiB", "TiB", "PiB", "EiB"};
+    if (bytes < 1024) {
+        return fmt::format("{} B", bytes);
+    }
+    double size = static_cast<double>(bytes) / 1024;
+    std::size_t unit = 0;
+    for (; size >= 1024; ++unit) {
+        size /= 1024;
+    }
+    return fmt::format("{:.4g} {}", size, units.at(unit));
+}
+
+} // namespace accel::detail
