@@ -1,0 +1,3 @@
+include(../common/common.cmake)
+target_sources(accel_core PRIVATE hip_api.cpp hip_driver.cpp hip_platform.cpp)
+target_include_directories(accel_core SYSTEM PRIVATE ${ACCEL_HIP_INCLUDE_DIR})

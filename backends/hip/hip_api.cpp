@@ -1,0 +1,126 @@
+#include "hip_api.hpp"
+
+#include "vendor_calls.hpp"
+
+#include <atomic>
+#include <cstddef>
+#include <cstdlib>
+
+namespace accel::detail::hip {
+namespace {
+
+constexpr PropertiesLayout layout_in_header =
+    HIP_VERSION_MAJOR >= 6 ? properties_since_6 : properties_before_6;
+static_assert(sizeof(hipDeviceProp_t) == layout_in_header.size);
+static_assert(offsetof(hipDeviceProp_t, gcnArchName) == layout_in_header.architecture_offset);
+// Releases have renumbered enumerators before. These bracket the ones that accel passes.
+static_assert(hipDeviceAttributeManagedMemory == 24 && hipDeviceAttributeMaxPitch == 58 &&
+              hipDeviceAttributeMaxSharedMemoryPerBlock == 74 && hipDeviceAttributeWarpSize == 87);
+static_assert(hipMemcpyDefault == 4);
+
+constinit std::atomic<bool> shut_down = false;
+
+Diagnosis diagnose(hipError_t code, Version version) {
+    switch (code) {
+    case hipErrorOutOfMemory:
+        return {ErrorKind::out_of_memory, ""};
+    case hipErrorNoDevice:
+        return {ErrorKind::no_device, "check rocminfo, HIP_VISIBLE_DEVICES, and that this user can "
+                                      "open /dev/kfd (the render group)"};
+    case hipErrorInsufficientDriver:
+        return {ErrorKind::driver, "update the amdgpu kernel driver"};
+    case hipErrorDeinitialized:
+        return {ErrorKind::driver, "the process is exiting"};
+    case hipErrorInvalidValue:
+    case hipErrorInvalidConfiguration:
+    case hipErrorInvalidPitchValue:
+    case hipErrorInvalidHandle:
+    case hipErrorNotFound:
+    case hipErrorHostMemoryAlreadyRegistered:
+    case hipErrorHostMemoryNotRegistered:
+        return {ErrorKind::invalid_argument, ""};
+    case hipErrorLaunchOutOfResources:
+        return {ErrorKind::invalid_argument, "use a smaller block"};
+    case hipErrorNotSupported:
+    case hipErrorUnsupportedLimit:
+        return {ErrorKind::unsupported, ""};
+    case hipErrorInvalidImage:
+    case hipErrorInvalidKernelFile:
+    case hipErrorInvalidSource:
+    case hipErrorNoBinaryForGpu:
+    case hipErrorSharedObjectInitFailed:
+    case hipErrorSharedObjectSymbolNotFound:
+        return {ErrorKind::invalid_image,
+                "check that this ROCm release supports the code object's version, and run with "
+                "AMD_LOG_LEVEL=1 for the loader's reason"};
+    case hipErrorLaunchFailure:
+        // Before 7 a fault ends the process, and this code means a block over the kernel's bound.
+        return version.major < 7 ? Diagnosis{ErrorKind::invalid_argument, "use a smaller block"}
+                                 : device_is_lost;
+    case hipErrorECCNotCorrectable:
+    case hipErrorIllegalAddress:
+    case hipErrorLaunchTimeOut:
+    case hipErrorAssert:
+        return device_is_lost;
+    default:
+        return {};
+    }
+}
+
+} // namespace
+
+std::vector<std::string> rocm_candidates(std::initializer_list<const char*> files) {
+    std::vector<std::string> folders{""};
+    if (const char* root = secure_getenv("ROCM_PATH"); root != nullptr && *root != 0) {
+        folders.push_back(std::string(root) + "/lib/");
+    }
+    if (const char* usual = "/opt/rocm/lib/"; folders.back() != usual) {
+        folders.emplace_back(usual);
+    }
+    std::vector<std::string> candidates;
+    for (const std::string& folder : folders) {
+        for (const char* file : files) {
+            candidates.push_back(folder + file);
+        }
+    }
+    return candidates;
+}
+
+Result<Api> Api::load() {
+    const auto candidates =
+        rocm_candidates({"libamdhip64.so.7", "libamdhip64.so.6", "libamdhip64.so.5"});
+    ACCEL_TRY(auto library, SharedLibrary::open("the HIP runtime", candidates));
+    Api api;
+    api.path = library.path();
+#define ACCEL_HIP_REQUIRE(name) library.require(api.name, #name);
+    ACCEL_HIP_REQUIRED(ACCEL_HIP_REQUIRE)
+#define ACCEL_HIP_FIND_GRAPH_CALL(name)                                                            \
+    library.find(api.name, #name);                                                                 \
+    api.has_graphs = api.has_graphs && api.name;
+    ACCEL_HIP_GRAPHS(ACCEL_HIP_FIND_GRAPH_CALL)
+    library.find(api.hipGetStreamDeviceId, "hipGetStreamDeviceId");
+    library.find(api.hipDeviceSetLimit, "hipDeviceSetLimit");
+    library.find(api.get_properties, properties_since_6.symbol);
+    if (!api.get_properties) {
+        api.properties_layout = properties_before_6;
+        library.require(api.get_properties, properties_before_6.symbol);
+    }
+    ACCEL_TRY(library.check_required("install ROCm 5.2 or newer"));
+    return api;
+}
+
+void Api::refuse_calls_at_exit() {
+    // Handlers run in reverse order, so this one precedes those that the runtime has registered.
+    std::atexit([] { shut_down.store(true, std::memory_order_relaxed); });
+}
+
+bool Api::has_shut_down() noexcept { return shut_down.load(std::memory_order_relaxed); }
+
+Error Api::error(hipError_t code, const char* call) const {
+    const bool live = !has_shut_down();
+    return vendor_error(call, static_cast<int>(code),
+                        live ? hipGetErrorName.function(code) : "hipErrorDeinitialized",
+                        live ? hipGetErrorString.function(code) : nullptr, diagnose(code, version));
+}
+
+} // namespace accel::detail::hip

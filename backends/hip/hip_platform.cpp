@@ -1,0 +1,153 @@
+// Loading the HIP runtime and describing its devices.
+#include "errors.hpp"
+#include "hip_driver.hpp"
+
+#include <array>
+#include <cstring>
+#include <limits>
+
+namespace accel::detail {
+namespace {
+
+/// AMD's profiler ranges. Both entries are empty where no roctx is installed.
+struct Roctx {
+    EntryPoint<int(const char*)> push;
+    EntryPoint<int()> pop;
+
+    static const Roctx& get() {
+        static const Roctx roctx = [] {
+            Roctx found;
+            const auto candidates =
+                hip::rocm_candidates({"librocprofiler-sdk-roctx.so.1",
+                                      "librocprofiler-sdk-roctx.so.0", "libroctx64.so.4"});
+            if (const auto library = SharedLibrary::open("roctx", candidates)) {
+                library.value().find(found.push, "roctxRangePushA");
+                library.value().find(found.pop, "roctxRangePop");
+            }
+            return found.push && found.pop ? found : Roctx{};
+        }();
+        return roctx;
+    }
+};
+
+class HipPlatform final : public Platform {
+public:
+    HipPlatform(hip::Api api, int count) : api_(std::move(api)), count_(count) {}
+
+    [[nodiscard]] Version version() const override { return api_.version; }
+    [[nodiscard]] int device_count() const override { return count_; }
+
+    Result<DeviceInfo> describe(int ordinal) override {
+        DeviceInfo info;
+        info.backend = Backend::hip;
+        ACCEL_TRY(info.architecture, architecture(ordinal));
+        std::array<char, 256> name{};
+        ACCEL_TRY(api_(api_.hipDeviceGetName, name.data(), int{name.size() - 1}, ordinal));
+        // The name comes from libdrm's table of boards, and is empty for one that it lacks.
+        info.name = name.front() != 0 ? name.data() : "AMD GPU";
+        ACCEL_TRY(api_(api_.hipDeviceTotalMem, &info.memory, ordinal));
+
+        Result<> status = success();
+        const auto get = [&](hipDeviceAttribute_t attribute) {
+            int value = 0;
+            if (status) {
+                status = api_(api_.hipDeviceGetAttribute, &value, attribute, ordinal);
+            }
+            return static_cast<std::uint32_t>(value);
+        };
+        info.compute_units = get(hipDeviceAttributeMultiprocessorCount);
+        info.wave_size = get(hipDeviceAttributeWarpSize);
+        info.limits = {
+            .threads_per_block = get(hipDeviceAttributeMaxThreadsPerBlock),
+            .block = {get(hipDeviceAttributeMaxBlockDimX), get(hipDeviceAttributeMaxBlockDimY),
+                      get(hipDeviceAttributeMaxBlockDimZ)},
+            .grid = {get(hipDeviceAttributeMaxGridDimX), get(hipDeviceAttributeMaxGridDimY),
+                     get(hipDeviceAttributeMaxGridDimZ)},
+            // A dispatch packet counts threads, not blocks, in 32 bits.
+            .threads_per_axis = std::numeric_limits<std::uint32_t>::max(),
+            .shared_memory_per_block = get(hipDeviceAttributeMaxSharedMemoryPerBlock),
+            .threads_per_compute_unit = get(hipDeviceAttributeMaxThreadsPerMultiProcessor),
+        };
+        info.capabilities = {
+            .managed_memory = get(hipDeviceAttributeManagedMemory) != 0,
+            .registered_memory = get(hipDeviceAttributeCanMapHostMemory) != 0,
+            .stream_priorities = true,
+            .foreign_modules = true,
+            .stack_size = static_cast<bool>(api_.hipDeviceSetLimit),
+            .native_handles = true,
+        };
+        ACCEL_TRY(status);
+        return info;
+    }
+
+    Result<std::unique_ptr<Driver>> open(int ordinal) override {
+        return hip::open_driver(api_, ordinal);
+    }
+
+    Result<int> ordinal_of(void* native_context) override {
+        const auto number = reinterpret_cast<std::intptr_t>(native_context);
+        if (number < 0 || number >= count_) {
+            return fail(ErrorKind::invalid_argument,
+                        "a native HIP context is a device's number, from 0 to {}, and not {}",
+                        count_ - 1, number);
+        }
+        return static_cast<int>(number);
+    }
+
+    void push_range(const char* name) override {
+        if (const auto& push = Roctx::get().push) {
+            push.function(name);
+        }
+    }
+    void pop_range() override {
+        if (const auto& pop = Roctx::get().pop) {
+            pop.function();
+        }
+    }
+
+private:
+    [[nodiscard]] Result<std::string> architecture(int ordinal) const {
+        alignas(std::max_align_t) std::array<char, hip::properties_since_6.size> properties{};
+        ACCEL_TRY(api_(api_.get_properties, properties.data(), ordinal));
+        const char* name = properties.data() + api_.properties_layout.architecture_offset;
+        return std::string(name, strnlen(name, sizeof(hipDeviceProp_t::gcnArchName)));
+    }
+
+    hip::Api api_;
+    int count_;
+};
+
+/// Returns the number of devices.
+Result<int> start(hip::Api& api) {
+    // With no GPU, 5.2 fails hipInit with hipErrorInvalidDevice. Only the count says why.
+    const auto started = api(api.hipInit, 0U);
+    if (!started && started.error().vendor_code() != hipErrorInvalidDevice) {
+        return started.error();
+    }
+    int count = 0;
+    ACCEL_TRY(api(api.hipGetDeviceCount, &count));
+    if (count == 0) {
+        return api.error(hipErrorNoDevice, api.hipGetDeviceCount.name);
+    }
+    ACCEL_TRY(started);
+    int version = 0;
+    ACCEL_TRY(api(api.hipRuntimeGetVersion, &version));
+    api.version = {version / 10'000'000, version / 100'000 % 100};
+    return count;
+}
+
+} // namespace
+
+Result<Platform*> load_hip() {
+    ACCEL_TRY(auto api, hip::Api::load());
+    const auto count = start(api);
+    if (!count) {
+        return prefixed(api.path, count.error());
+    }
+    hip::Api::refuse_calls_at_exit();
+    // Never destroyed, so that handles in static storage can outlive everything else.
+    static auto* const platform = new HipPlatform(std::move(api), count.value());
+    return platform;
+}
+
+} // namespace accel::detail
