@@ -42,6 +42,8 @@ struct Image {
     std::vector<std::byte> bytes;
     std::vector<ImageKernel> kernels;
     std::vector<ImageGlobal> globals;
+    /// A cubin from `nvcc -rdc`, which is input for the linker.
+    bool relocatable = false;
 };
 
 /// The images in PTX, a cubin, a fatbin, an AMD code object or an offload bundle: at least one.
