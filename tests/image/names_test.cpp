@@ -1,0 +1,67 @@
+#include "support.hpp"
+
+#include <array>
+
+namespace accel::detail::test {
+namespace {
+
+constexpr std::array<std::string_view, 6> symbols{
+    "f",        "_ZN2ns5scaleIfEEvPT_",       "_Z3addPf",
+    "_Z3addPd", "_ZN12_GLOBAL__N_16hiddenEv", "_Z4tileIjLi4EEvv",
+};
+
+Result<std::size_t> find(std::string_view name) { return find_symbol(symbols, name, "kernel"); }
+
+TEST_SUITE_BEGIN("any");
+
+TEST_CASE("plain names") {
+    CHECK(plain_name("f") == "f");
+    CHECK(plain_name("_Znonsense") == "_Znonsense");
+    CHECK(plain_name("_Z3addPf") == "add");
+    CHECK(plain_name("_ZN2ns5scaleIfEEvPT_") == "ns::scale<float>");
+    CHECK(plain_name("_Z4tileIjLi4EEvv") == "tile<unsigned int, 4>");
+    CHECK(plain_name("_Z4callIPFvfEEvT_") == "call<void (*)(float)>");
+    CHECK(plain_name("_ZN12_GLOBAL__N_16hiddenEv") == "(anonymous namespace)::hidden");
+    CHECK(plain_name("_ZN2ns5tableE") == "ns::table");
+    CHECK(plain_name("_ZZ4nextvE5count") == "next()::count");
+}
+
+TEST_CASE("a symbol is found by each of its names, with any spacing") {
+    CHECK(find("f").value() == 0);
+    for (const auto* name : {"_ZN2ns5scaleIfEEvPT_", "ns::scale<float>", "ns :: scale< float >",
+                             "ns::scale<float>(float *)", "void ns::scale<float>(float*)"}) {
+        CHECK(find(name).value() == 1);
+    }
+    CHECK(find("add(double*)").value() == 3);
+    CHECK(find("hidden").value() == 4);
+    CHECK(find("tile<unsigned int,4>").value() == 5);
+}
+
+TEST_CASE("an ambiguous or unknown name lists the choices") {
+    const auto ambiguous = find("add").error();
+    CHECK(ambiguous.kind() == ErrorKind::invalid_argument);
+    CHECK_MENTIONS(ambiguous.message(), "add(float*) [_Z3addPf], add(double*) [_Z3addPd]");
+
+    const auto unknown = find("float").error();
+    CHECK(unknown.kind() == ErrorKind::invalid_argument);
+    CHECK_MENTIONS(unknown.message(), "no kernel named 'float'");
+    CHECK_MENTIONS(unknown.message(), "f, ns::scale<float>, add");
+    CHECK_MENTIONS(find_symbol({}, "x", "global").error().message(), "has none");
+
+    const std::vector<std::string_view> many(60, "k");
+    CHECK_MENTIONS(find_symbol(many, "x", "kernel").error().message(), "and 10 more");
+}
+
+TEST_CASE("a name that doubles with each parameter stays mangled") {
+    // f(p<int, int>, p<p<int, int>, p<int, int>>, ...)
+    std::string symbol = "_Z1f1pIiiE";
+    for (const char last : std::string_view("0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ")) {
+        symbol += replaced("S_IS?_S?_E", "?", {&last, 1});
+    }
+    CHECK(plain_name(symbol) == symbol);
+}
+
+TEST_SUITE_END();
+
+} // namespace
+} // namespace accel::detail::test

@@ -1,0 +1,54 @@
+// What the image tests share. They run in the folder of the fixtures.
+#pragma once
+
+#include "image/image.hpp"
+
+#include <doctest/doctest.h>
+
+#include <cstring>
+#include <string>
+#include <string_view>
+
+namespace accel::detail::test {
+
+/// A file's bytes.
+std::string fixture(const std::string& name);
+
+Result<std::vector<Image>> parse(std::string_view file);
+
+/// The message of the invalid_image error that `file` must give.
+std::string rejection(std::string_view file);
+
+/// The kernels, then the globals, each sorted by name: "add(8 8) table[16]".
+std::string contents(const Image& image);
+
+/// Checks that the fixture holds kernels.cu once for each of `targets`: "sm_80 cubin, sm_80 PTX".
+void check_fixture(const std::string& name, std::string_view targets);
+
+void check_every_truncation_fails(const std::string& name);
+
+template <class T>
+T peek(std::string_view file, std::size_t offset) {
+    T value;
+    REQUIRE(offset + sizeof value <= file.size());
+    std::memcpy(&value, file.data() + offset, sizeof value);
+    return value;
+}
+
+template <class T>
+std::string patched(std::string file, std::size_t offset, T value) {
+    REQUIRE(offset + sizeof value <= file.size());
+    std::memcpy(file.data() + offset, &value, sizeof value);
+    return file;
+}
+
+/// `file` with every `from` replaced, of which there must be one.
+std::string replaced(std::string_view file, std::string_view from, std::string_view to);
+
+} // namespace accel::detail::test
+
+#define CHECK_MENTIONS(text, part)                                                                 \
+    do {                                                                                           \
+        const std::string whole_text = (text);                                                     \
+        CHECK_MESSAGE(whole_text.find(part) != std::string::npos, whole_text);                     \
+    } while (false)
