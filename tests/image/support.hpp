@@ -45,10 +45,11 @@ std::string patched(std::string file, std::size_t offset, T value) {
 /// `file` with every `from` replaced, of which there must be one.
 std::string replaced(std::string_view file, std::string_view from, std::string_view to);
 
+/// `part` if `text` holds it, else all of `text`, for a failed check to show.
+inline std::string mention(const std::string& text, const std::string& part) {
+    return text.find(part) != std::string::npos ? part : text;
+}
+
 } // namespace accel::detail::test
 
-#define CHECK_MENTIONS(text, part)                                                                 \
-    do {                                                                                           \
-        const std::string whole_text = (text);                                                     \
-        CHECK_MESSAGE(whole_text.find(part) != std::string::npos, whole_text);                     \
-    } while (false)
+#define CHECK_MENTIONS(text, part) CHECK(mention(text, part) == (part))

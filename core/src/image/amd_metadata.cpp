@@ -142,7 +142,7 @@ private:
 
 void read_amd_metadata(Bytes note, AmdMetadata& metadata) {
     Visitor visitor(metadata);
-    if (!msgpack::parse(as_text(note).data(), note.size(), visitor)) {
+    if (!msgpack::parse(as_chars(note), note.size(), visitor)) {
         damaged("the metadata note is not well-formed MessagePack");
     }
 }

@@ -75,7 +75,7 @@ std::vector<std::byte> Unpacker::lz4(Bytes packed, std::uint64_t size) {
 
     std::vector<std::byte> unpacked(size);
     const auto wanted = static_cast<int>(size);
-    if (decompress(as_text(packed).data(), reinterpret_cast<char*>(unpacked.data()),
+    if (decompress(as_chars(packed), reinterpret_cast<char*>(unpacked.data()),
                    static_cast<int>(packed.size()), wanted) != wanted) {
         wrong_size(size);
     }

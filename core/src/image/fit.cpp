@@ -27,9 +27,9 @@ std::optional<Sm> to_sm(std::string_view name) {
         sm.suffix = name.back();
         name.remove_suffix(1);
     }
-    const auto* last = name.data() + name.size();
-    const auto [end, error] = std::from_chars(name.data(), last, sm.number);
-    if (error != std::errc() || end != last || sm.number < 10 || sm.number > max_sm) {
+    const auto [end, error] = std::from_chars(name.data(), name.data() + name.size(), sm.number);
+    if (error != std::errc() || end != name.data() + name.size() || sm.number < 10 ||
+        sm.number > max_sm) {
         return std::nullopt;
     }
     return sm;

@@ -15,8 +15,9 @@ using namespace std::string_view_literals;
 
 std::optional<std::uint64_t> to_number(std::string_view digits, int base = 10) {
     std::uint64_t value = 0;
-    const auto* last = digits.data() + digits.size();
-    const auto [end, error] = std::from_chars(digits.data(), last, value, base);
+    const auto* first = digits.data();
+    const auto* last = first + digits.size();
+    const auto [end, error] = std::from_chars(first, last, value, base);
     return error == std::errc() && end == last ? std::optional(value) : std::nullopt;
 }
 

@@ -46,9 +46,9 @@ T read(Bytes bytes, std::uint64_t offset, std::string_view what) {
     return value;
 }
 
-inline std::string_view as_text(Bytes bytes) {
-    return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
-}
+inline const char* as_chars(Bytes bytes) { return reinterpret_cast<const char*>(bytes.data()); }
+
+inline std::string_view as_text(Bytes bytes) { return {as_chars(bytes), bytes.size()}; }
 
 /// The start of a piece of the input, short enough for a message.
 inline std::string_view excerpt(std::string_view text) { return text.substr(0, 200); }
