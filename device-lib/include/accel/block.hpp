@@ -1,0 +1,30 @@
+// What the threads of a block share.
+#pragma once
+
+#include <accel/span.hpp>
+
+namespace accel {
+
+/// Waits for every thread of the block that has not ended, and makes their earlier writes visible.
+/// They must all reach the same call.
+inline void barrier(detail::Place place = detail::Place::here()) { detail::target::barrier(place); }
+
+/// N uninitialised elements that the block's threads share. Each call in the source has its own
+/// array, as if it were a static variable.
+template <class T, std::size_t N, class Site = decltype([] {})>
+Span<T> shared(detail::Place place = detail::Place::here()) {
+    static_assert(N > 0 && std::is_trivially_destructible_v<T>,
+                  "shared memory holds at least one element, of a type with no destructor");
+    return {static_cast<T*>(detail::target::shared<T, N, Site>(place)), N};
+}
+
+/// The block's Shape::shared_bytes, uninitialised and aligned to 16 bytes.
+template <class T>
+Span<T> dynamic_shared() {
+    static_assert(alignof(T) <= 16 && std::is_trivially_destructible_v<T>,
+                  "dynamic shared memory is aligned to 16 bytes and runs no destructors");
+    return {static_cast<T*>(detail::target::dynamic_shared()),
+            detail::target::launch().shared_bytes / sizeof(T)};
+}
+
+} // namespace accel

@@ -1,0 +1,38 @@
+// Ending a thread with an error.
+#pragma once
+
+#include <accel/detail/target.hpp>
+
+#include <concepts>
+
+namespace accel::detail {
+
+/// Needs no stack and few registers, so a bounds check costs a kernel no occupancy.
+[[noreturn, gnu::cold]] void report_fault(Context* context, u32 launch, u32 kernel, Fault fault,
+                                          const char* file, u32 line, u64 a, u64 b);
+
+[[noreturn, gnu::always_inline]] inline void fail_with(Fault fault, Place place, u64 a = 0,
+                                                       u64 b = 0) {
+    const LaunchHeader header = target::launch();
+    report_fault(header.context, header.launch, header.kernel, fault, place.file, place.line, a, b);
+}
+
+/// An index that knows where it was written, since operator[] can have no default argument.
+struct Index {
+    u64 value;
+    Place place;
+
+    template <class T>
+        requires std::integral<T> || (std::is_enum_v<T> && std::convertible_to<T, u64>)
+    constexpr Index(T index, Place where = Place::here())
+        : value(static_cast<u64>(index)), place(where) {} // NOLINT(bugprone-signed-char-misuse)
+
+    [[nodiscard, gnu::always_inline]] constexpr u64 below(u64 size) const {
+        if (value >= size) [[unlikely]] {
+            fail_with(Fault::index_out_of_range, place, value, size);
+        }
+        return value;
+    }
+};
+
+} // namespace accel::detail

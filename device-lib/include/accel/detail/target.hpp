@@ -1,0 +1,49 @@
+// The few primitives that differ by target. Each target's header defines, in `target`:
+//
+//   launch                                  the running launch's header
+//   index, thread_index, block_index, ...   coordinates and sizes
+//   wave_size, lane, ballot, shuffle        wave operations among the lanes of a mask
+//   barrier, shared, dynamic_shared         block operations
+//   running_lanes, converge                 the lanes that happen to run together, for the runtime
+//   fence, load, store, update, ...         scoped atomics
+//   pause, end_thread
+#pragma once
+
+#include <accel/detail/wire.hpp>
+#include <accel/scope.hpp>
+
+/// 1 where a file is compiled as host code, and 0 where accel_add_kernels compiles it.
+#ifdef ACCEL_DETAIL_KERNEL_PASS
+#define ACCEL_HOST 0
+#else
+#define ACCEL_HOST 1
+#endif
+
+namespace accel::detail {
+
+/// As a default argument, the place of the call.
+struct Place {
+    const char* file;
+    u32 line;
+
+    static constexpr Place here(const char* file = __builtin_FILE(), int line = __builtin_LINE()) {
+        return {file, static_cast<u32>(line)};
+    }
+};
+
+enum class Update { add, bit_and, bit_or, bit_xor, exchange, min, max };
+
+template <class T, std::size_t N>
+struct alignas(alignof(T) > 16 ? alignof(T) : 16) SharedStorage {
+    unsigned char bytes[sizeof(T) * N];
+};
+
+} // namespace accel::detail
+
+#if defined(__NVPTX__)
+#include <accel/detail/target_nvptx.hpp>
+#elif defined(__AMDGCN__)
+#include <accel/detail/target_amdgcn.hpp>
+#else
+#include <accel/detail/target_cpu.hpp>
+#endif

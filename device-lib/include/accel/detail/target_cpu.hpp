@@ -1,0 +1,100 @@
+// The CPU. See target.hpp.
+//
+// Host code compiles this header too. What is only declared here is defined twice: by device-lib,
+// privately for each kernel file, and by core, where it acts as a launch of one thread.
+#pragma once
+
+#include <accel/detail/cpu_block.hpp>
+
+#include <type_traits>
+
+#define ACCEL_DETAIL_GPU 0
+
+namespace accel::detail::target {
+
+struct CpuThread {
+    const CpuBlock* block;
+    u64 index;
+};
+
+extern __thread CpuThread cpu_thread;
+
+u64 meet(Meeting meeting);
+void* shared_array(const void* site, std::size_t bytes, std::size_t alignment, Place place);
+[[noreturn]] void end_thread();
+void pause(u32 nanoseconds);
+
+inline LaunchHeader launch() { return cpu_thread.block->header; }
+inline u64 index() { return cpu_thread.index; }
+inline u32 thread_rank() { return static_cast<u32>(index() - cpu_thread.block->first); }
+inline Dim3 block_index() { return cpu_thread.block->position; }
+inline Dim3 block_size() { return cpu_thread.block->size; }
+inline Dim3 grid_size() { return cpu_thread.block->grid; }
+
+inline Dim3 thread_index() {
+    const Dim3 size = block_size();
+    const u32 rank = thread_rank();
+    return {rank % size.x, rank / size.x % size.y, rank / size.x / size.y};
+}
+
+inline u32 wave_size() { return cpu_thread.block->wave_size; }
+inline u32 lane() { return thread_rank() & (wave_size() - 1); }
+
+inline u64 ballot(u64 lanes, bool vote, Place place) {
+    return meet({Meeting::Kind::ballot, place.file, place.line, lanes, vote ? 1U : 0U});
+}
+
+inline u32 shuffle(u64 lanes, u32 value, u32 from, Place place) {
+    return static_cast<u32>(
+        meet({Meeting::Kind::shuffle, place.file, place.line, lanes, value, from}));
+}
+
+// For the runtime, a thread runs alone.
+inline u64 running_lanes() { return u64{1} << lane(); }
+inline u64 ballot(u64 lanes, bool vote) { return vote ? lanes : 0; }
+inline u32 shuffle(u64, u32 value, u32) { return value; }
+inline void converge(u64) {}
+
+inline void barrier(Place place) { meet({Meeting::Kind::barrier, place.file, place.line}); }
+inline void* dynamic_shared() { return cpu_thread.block->dynamic_shared; }
+
+template <class T, std::size_t N, class Site>
+void* shared(Place place) {
+    static char site;
+    return shared_array(&site, sizeof(SharedStorage<T, N>), alignof(SharedStorage<T, N>), place);
+}
+
+template <Scope>
+void fence(Order order) {
+    if (order != Order::relaxed) {
+        // ThreadSanitizer does not model a plain fence, but it follows this.
+        static int word;
+        __atomic_fetch_add(&word, 0, __ATOMIC_SEQ_CST);
+    }
+}
+
+template <Scope, class T>
+T load(const T* address, Order order) {
+    return __atomic_load_n(address, static_cast<int>(order));
+}
+
+template <Scope, class T>
+void store(T* address, T value, Order order) {
+    __atomic_store_n(address, value, static_cast<int>(order));
+}
+
+template <Scope, class T>
+bool compare_exchange(T* address, T& expected, T desired, Order) {
+    return __atomic_compare_exchange_n(address, &expected, desired, false, __ATOMIC_SEQ_CST,
+                                       __ATOMIC_SEQ_CST);
+}
+
+template <Update U, Scope, class T>
+inline constexpr bool has_update = std::is_integral_v<T> && U == Update::add;
+
+template <Update, Scope, class T>
+T update(T* address, T value, Order order) {
+    return __atomic_fetch_add(address, value, static_cast<int>(order));
+}
+
+} // namespace accel::detail::target

@@ -1,0 +1,106 @@
+// NVIDIA. See target.hpp.
+#pragma once
+
+#define ACCEL_DETAIL_ENTRY [[clang::nvptx_kernel]]
+#define ACCEL_DETAIL_IN_SHARED __attribute__((address_space(3)))
+
+namespace accel::detail::target {
+
+// PTX lets only a kernel itself read its parameters, so the entry leaves its header in shared
+// memory for the functions that it calls. Where they are all inlined the copy is optimised away.
+extern Context* ACCEL_DETAIL_IN_SHARED saved_context;
+extern u64 ACCEL_DETAIL_IN_SHARED saved_threads;
+extern u32 ACCEL_DETAIL_IN_SHARED saved_launch;
+extern u32 ACCEL_DETAIL_IN_SHARED saved_kernel;
+
+[[gnu::always_inline]] inline void enter(const LaunchHeader& header) {
+    saved_context = header.context;
+    saved_threads = header.threads;
+    saved_launch = header.launch;
+    saved_kernel = header.kernel;
+}
+
+[[gnu::always_inline]] inline LaunchHeader launch() {
+    u32 shared_bytes = 0;
+    asm("mov.u32 %0, %%dynamic_smem_size;" : "=r"(shared_bytes));
+    return {saved_context, saved_threads, saved_launch, saved_kernel, shared_bytes};
+}
+
+#define ACCEL_DETAIL_REGISTERS(name)                                                               \
+    {static_cast<u32>(__nvvm_read_ptx_sreg_##name##_x()),                                          \
+     static_cast<u32>(__nvvm_read_ptx_sreg_##name##_y()),                                          \
+     static_cast<u32>(__nvvm_read_ptx_sreg_##name##_z())}
+inline Dim3 thread_index() { return ACCEL_DETAIL_REGISTERS(tid); }
+inline Dim3 block_index() { return ACCEL_DETAIL_REGISTERS(ctaid); }
+inline Dim3 block_size() { return ACCEL_DETAIL_REGISTERS(ntid); }
+inline Dim3 grid_size() { return ACCEL_DETAIL_REGISTERS(nctaid); }
+#undef ACCEL_DETAIL_REGISTERS
+
+inline u32 wave_size() { return 32; }
+inline u32 lane() { return static_cast<u32>(__nvvm_read_ptx_sreg_laneid()); }
+
+inline u64 ballot(u64 lanes, bool vote, Place = {}) {
+    return __nvvm_vote_ballot_sync(static_cast<u32>(lanes), vote);
+}
+
+inline u32 shuffle(u64 lanes, u32 value, u32 from, Place = {}) {
+    return static_cast<u32>(__nvvm_shfl_sync_idx_i32(
+        static_cast<u32>(lanes), static_cast<int>(value), static_cast<int>(from), 31));
+}
+
+inline u64 running_lanes() { return __nvvm_activemask(); }
+/// Also orders the lanes' memory accesses.
+inline void converge(u64 lanes) { __nvvm_bar_warp_sync(static_cast<u32>(lanes)); }
+inline void barrier(Place) { __syncthreads(); }
+
+template <Scope S>
+void fence(Order order) {
+    if (order == Order::seq_cst) {
+        if constexpr (S == Scope::block) {
+            asm volatile("fence.sc.cta;" ::: "memory");
+        } else if constexpr (S == Scope::device) {
+            asm volatile("fence.sc.gpu;" ::: "memory");
+        } else {
+            asm volatile("fence.sc.sys;" ::: "memory");
+        }
+    } else if (order != Order::relaxed) {
+        if constexpr (S == Scope::block) {
+            asm volatile("fence.acq_rel.cta;" ::: "memory");
+        } else if constexpr (S == Scope::device) {
+            asm volatile("fence.acq_rel.gpu;" ::: "memory");
+        } else {
+            asm volatile("fence.acq_rel.sys;" ::: "memory");
+        }
+    }
+}
+
+/// LLVM's own atomics reach no further than the device, so system scope is written out.
+template <class T>
+bool compare_exchange_system(T* address, T& expected, T desired) {
+    T seen;
+    if constexpr (sizeof(T) == 4) {
+        asm volatile("atom.relaxed.sys.cas.b32 %0, [%1], %2, %3;"
+                     : "=r"(seen)
+                     : "l"(address), "r"(expected), "r"(desired)
+                     : "memory");
+    } else {
+        asm volatile("atom.relaxed.sys.cas.b64 %0, [%1], %2, %3;"
+                     : "=l"(seen)
+                     : "l"(address), "l"(expected), "l"(desired)
+                     : "memory");
+    }
+    const bool matched = seen == expected;
+    expected = seen;
+    return matched;
+}
+
+inline void pause(u32 nanoseconds) { asm volatile("nanosleep.u32 %0;" ::"r"(nanoseconds)); }
+
+[[noreturn]] inline void end_thread() {
+    asm volatile("exit;" ::: "memory");
+    __builtin_unreachable();
+}
+
+} // namespace accel::detail::target
+
+#include <accel/detail/target_gpu.hpp>
