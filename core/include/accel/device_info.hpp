@@ -37,7 +37,7 @@ struct Capabilities {
     bool linker = false;
     /// Device::set_stack_size has an effect.
     bool stack_size = false;
-    /// Device::profile has an effect.
+    /// Profile::start has an effect.
     bool profiler = false;
     /// Native streams and contexts exist, to get and to adopt.
     bool native_handles = false;

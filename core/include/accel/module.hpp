@@ -1,0 +1,175 @@
+// Code that other compilers built: PTX, cubins and fatbins, AMD code objects and offload bundles.
+#pragma once
+
+#include <accel/launch.hpp>
+
+namespace accel {
+
+/// For the driver's compiler, which turns PTX into machine code.
+struct JitOptions {
+    /// 0 to 4.
+    int optimization = 4;
+    /// For each thread; 0 leaves it to the compiler.
+    int max_registers = 0;
+    bool line_info = false;
+};
+
+namespace detail {
+
+struct Parameter {
+    std::uint32_t size;
+    /// May be one parameter of the image, or two: a pointer, then a length.
+    bool is_slice;
+};
+
+struct ForeignKernel;
+
+Result<> launch(const Stream* stream, const ForeignKernel& kernel, const LaunchSize& size,
+                const void* const* arguments, Bindings& bindings);
+KernelAttributes attributes(const ForeignKernel& kernel);
+Result<std::uint32_t> occupancy(const ForeignKernel& kernel, Block block, std::size_t shared_bytes);
+
+} // namespace detail
+
+template <class Signature>
+class Kernel;
+
+/// A kernel of a Module, which it keeps alive. It takes arguments as accel::run does.
+template <class... Parameters>
+class Kernel<void(Parameters...)> {
+    static_assert((detail::check_parameter<Parameters>() && ...));
+    static_assert(!(detail::HostParameter<Parameters>::is_function || ...),
+                  "only accel's own kernels can take a HostFunction");
+
+public:
+    template <class... Args>
+    Result<> run(const detail::LaunchSize& size, Args&&... args) const {
+        return submit(nullptr, size, std::forward<Args>(args)...);
+    }
+
+    template <class... Args>
+    Result<> launch(const Stream& stream, const detail::LaunchSize& size, Args&&... args) const {
+        return submit(&stream, size, std::forward<Args>(args)...);
+    }
+
+    [[nodiscard]] KernelAttributes attributes() const { return detail::attributes(*state_); }
+
+    /// How many such blocks one compute unit can run at once.
+    Result<std::uint32_t> occupancy(Block block, std::size_t shared_bytes = 0) const {
+        return detail::occupancy(*state_, block, shared_bytes);
+    }
+
+private:
+    friend detail::Access;
+    friend class Module;
+    using Arguments = detail::Pack<std::remove_cvref_t<Parameters>...>;
+
+    explicit Kernel(std::shared_ptr<detail::ForeignKernel> state) : state_(std::move(state)) {}
+
+    static std::vector<detail::Parameter> parameters() {
+        return {detail::Parameter{
+            sizeof(Parameters), // NOLINT(bugprone-sizeof-expression): a pointer's own size
+            detail::MemoryParameter<std::remove_cvref_t<Parameters>>::is_slice}...};
+    }
+
+    template <class... Args>
+    Result<> submit(const Stream* stream, const detail::LaunchSize& size, Args&&... args) const {
+        if constexpr (detail::arguments_fit<Arguments, Args...>) {
+            detail::BufferUse buffers[sizeof...(Args) + 1];
+            detail::Bindings bindings{buffers};
+            const auto arguments = detail::bind_arguments(static_cast<Arguments*>(nullptr),
+                                                          bindings, std::forward<Args>(args)...);
+            return detail::apply(
+                [&](const auto&... values) {
+                    const void* const addresses[] = {&values..., nullptr};
+                    return detail::launch(stream, *state_, size, addresses, bindings);
+                },
+                arguments);
+        } else {
+            __builtin_unreachable();
+        }
+    }
+
+    std::shared_ptr<detail::ForeignKernel> state_;
+};
+
+/// An image that `accel_add_kernels(target PREBUILT name file)` embedded. See ACCEL_PREBUILT.
+struct Prebuilt {
+    const detail::KernelFile* file;
+};
+
+/// Loaded code. Dropping the last thing that refers to it waits for its kernels.
+class Module {
+public:
+    /// Of several images in one file, the best for the device is loaded.
+    static Result<Module> load_file(const Device& device, const std::string& path,
+                                    JitOptions options = {});
+    /// The bytes are copied.
+    static Result<Module> load(const Device& device, std::span<const std::byte> image,
+                               JitOptions options = {});
+    static Result<Module> load(const Device& device, std::string_view image,
+                               JitOptions options = {});
+    static Result<Module> load(const Device& device, Prebuilt image, JitOptions options = {});
+
+    /// The code that was chosen: "sm_90 cubin", "sm_80 PTX".
+    [[nodiscard]] std::string image() const;
+    /// The kernels' symbols.
+    [[nodiscard]] std::vector<std::string> kernels() const;
+
+    /// Finds a kernel by its symbol or its plain C++ name, such as "blas::axpy<float>", and checks
+    /// the signature against the image. A Span stands for one parameter that holds a pointer and a
+    /// length, or for those two as separate parameters.
+    template <class Signature>
+    Result<Kernel<Signature>> kernel(std::string_view name) const {
+        ACCEL_TRY(auto state, find_kernel(name, Kernel<Signature>::parameters()));
+        return detail::Access::make<Kernel<Signature>>(std::move(state));
+    }
+
+    /// A global variable, as one T or an array of them.
+    template <class T>
+    Result<View<T>> global(std::string_view name) const {
+        ACCEL_TRY(auto bytes, find_global(name, sizeof(T)));
+        return detail::Access::make<View<T>>(std::move(bytes));
+    }
+
+private:
+    friend detail::Access;
+    explicit Module(std::shared_ptr<detail::ModuleState> state) : state_(std::move(state)) {}
+
+    Result<std::shared_ptr<detail::ForeignKernel>>
+    find_kernel(std::string_view name, const std::vector<detail::Parameter>& parameters) const;
+    Result<detail::OwnedBytes> find_global(std::string_view name, std::size_t element_size) const;
+
+    std::shared_ptr<detail::ModuleState> state_;
+};
+
+/// Joins PTX and relocatable cubins into one Module. Errors carry the compiler's log.
+class Linker {
+public:
+    explicit Linker(Device device, JitOptions options = {})
+        : device_(std::move(device)), options_(options) {}
+
+    Result<> add_file(const std::string& path);
+    /// `name` appears in errors.
+    Result<> add(std::span<const std::byte> image, std::string name = "input");
+    Result<> add(std::string_view image, std::string name = "input");
+    Result<Module> link() const;
+
+private:
+    struct Input {
+        std::string name;
+        std::vector<std::byte> bytes;
+        bool is_ptx;
+    };
+
+    Device device_;
+    JitOptions options_;
+    std::vector<Input> inputs_;
+};
+
+} // namespace accel
+
+/// At namespace scope, declares `name` as an accel::Prebuilt for Module::load.
+#define ACCEL_PREBUILT(name)                                                                       \
+    extern "C" const ::accel::detail::KernelFile accel_prebuilt_##name;                            \
+    inline constexpr ::accel::Prebuilt name { &accel_prebuilt_##name }
