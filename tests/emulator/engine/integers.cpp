@@ -1,5 +1,6 @@
-// The integer operations that tinygrad cannot be left with: those on 16 bits, where it confuses
-// high registers with high halves on CDNA, and those that can be half of a dual instruction.
+// The integer operations that tinygrad cannot be left with. It confuses high registers with high
+// halves in CDNA's 16-bit ones, multiplies all 32 bits in the 24-bit ones and misses some clamps;
+// and it cannot run one half of a dual instruction.
 #include "wave.hpp"
 
 #include <algorithm>
@@ -45,11 +46,14 @@ constexpr Handler lanewise(Operation /*operation*/) {
 }
 
 constexpr NamedHandler handlers[] = {
-    {"integer_add", lanewise([](Inputs x) { return x.a + x.b; })},
-    {"integer_sub", lanewise([](Inputs x) { return x.a - x.b; })},
-    {"integer_subrev", lanewise([](Inputs x) { return x.b - x.a; })},
+    {"integer_add", lanewise([](Inputs x) { return x.a + x.b + x.c; })},
+    {"integer_sub", lanewise([](Inputs x) { return x.a - x.b - x.c; })},
+    {"integer_subrev", lanewise([](Inputs x) { return x.b - x.a - x.c; })},
     {"integer_mad", lanewise([](Inputs x) { return x.a * x.b + x.c; })},
+    {"integer_mul_hi", lanewise([](Inputs x) { return x.a * x.b >> 32; })},
     {"integer_and", lanewise([](Inputs x) { return x.a & x.b; })},
+    {"integer_set_bit", lanewise([](Inputs x) { return x.b | std::int64_t{1} << x.count(); })},
+    {"integer_clear_bit", lanewise([](Inputs x) { return x.b & ~(std::int64_t{1} << x.count()); })},
     {"integer_min", lanewise([](Inputs x) { return std::min(x.a, x.b); })},
     {"integer_max", lanewise([](Inputs x) { return std::max(x.a, x.b); })},
     {"integer_shift_left", lanewise([](Inputs x) { return x.b << x.count(); })},

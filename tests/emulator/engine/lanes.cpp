@@ -33,13 +33,17 @@ void move_indexed(Wave& wave, const Step& step) {
 }
 
 void select(Wave& wave, const Step& step) {
-    const Lanes lanes(wave.exec());
+    const Lanes lanes(wave, step.target);
     Words values = read(wave, step.sources[0], lanes);
     const Words others = read(wave, step.sources[1], lanes);
     Lanes(lanes.mask & read_scalar(wave, step.sources[2])).each_active([&](std::uint32_t lane) {
         values[lane] = others[lane];
     });
     write(wave, step.target, lanes, values);
+}
+
+void clear_inactive(Wave& wave, const Step& step) {
+    write_scalar(wave, step.target, read_scalar(wave, step.target) & wave.exec());
 }
 
 void read_first_lane(Wave& wave, const Step& step) {
@@ -105,6 +109,7 @@ constexpr NamedHandler handlers[] = {
     {"move", move},
     {"move_indexed", move_indexed},
     {"select", select},
+    {"clear_inactive", clear_inactive},
     {"read_first_lane", read_first_lane},
     {"read_lane", read_lane},
     {"write_lane", write_lane},

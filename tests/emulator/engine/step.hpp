@@ -26,6 +26,7 @@ struct Operand {
     Format format;
     std::uint32_t bits;
     std::uint32_t shift;
+    std::uint32_t sign; ///< If not zero, the top bit of a narrower field that a read extends.
     std::uint32_t keep; ///< Whether writing a narrow field leaves the rest of the register.
 };
 
@@ -48,7 +49,7 @@ struct Step {
     Operand target;
     std::array<Operand, 4> sources;
 };
-static_assert(sizeof(Operand) == 48 && sizeof(Step) == 304);
+static_assert(sizeof(Operand) == 56 && sizeof(Step) == 344);
 
 struct NamedHandler {
     std::string_view name;

@@ -6,24 +6,17 @@
 namespace accel::testing::engine {
 namespace {
 
+/// Extends a value whose top bit is `sign`. With no such bit, nothing changes.
+constexpr std::uint64_t extend(std::uint64_t value, std::uint64_t sign) {
+    return ((value & (2 * sign - 1)) ^ sign) - sign;
+}
+
 /// Picks the operand's field out of a register, and applies its modifiers.
-class Extractor {
-public:
-    explicit Extractor(const Operand& source)
-        : shift_(source.shift), kept_(low_bits(source.bits) & ~source.clear), flip_(source.flip),
-          sign_(source.format == Format::signed_integer ? std::uint64_t{1} << (source.bits - 1)
-                                                        : 0) {}
-
-    std::uint64_t operator()(std::uint64_t raw) const {
-        return (((raw >> shift_) & kept_) ^ flip_ ^ sign_) - sign_;
-    }
-
-private:
-    std::uint32_t shift_;
-    std::uint64_t kept_;
-    std::uint64_t flip_;
-    std::uint64_t sign_;
-};
+std::uint64_t extract(const Operand& source, std::uint64_t raw) {
+    const std::uint64_t field = extend(raw >> source.shift, source.sign) & low_bits(source.bits);
+    const std::uint64_t is_signed = source.format == Format::signed_integer ? 1 : 0;
+    return extend((field & ~source.clear) ^ source.flip, is_signed << (source.bits - 1));
+}
 
 constexpr std::uint64_t half_sign = 0x8000;
 constexpr std::uint64_t half_infinity = 0x7c00;
@@ -87,8 +80,8 @@ Words encode(const Operand& target, const Lanes& lanes, const Reals& values) {
 } // namespace
 
 std::uint64_t read_scalar(const Wave& wave, const Operand& source) {
-    return Extractor(source)(source.file == File::constant ? source.constant
-                                                           : wave.pair(source.index));
+    return extract(source,
+                   source.file == File::constant ? source.constant : wave.pair(source.index));
 }
 
 void write_scalar(Wave& wave, const Operand& target, std::uint64_t value) {
@@ -109,11 +102,10 @@ Words read(Wave& wave, const Operand& source, const Lanes& lanes) {
         }
         return values;
     }
-    const Extractor extract(source);
     const std::uint32_t* low = wave.vector(source.index);
     const std::uint32_t* high = wave.vector(source.index + 1);
     for (std::size_t lane = lanes.first; lane < end; ++lane) {
-        values[lane] = extract(low[lane] | std::uint64_t{high[lane]} << 32);
+        values[lane] = extract(source, low[lane] | std::uint64_t{high[lane]} << 32);
     }
     return values;
 }

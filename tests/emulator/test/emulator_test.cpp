@@ -184,6 +184,9 @@ TEST_CASE("arithmetic matches the host at the ends of the range") {
             CHECK(identical(out[i].narrow_quotient, expected.narrow_quotient));
             CHECK(out[i].integer_quotient == expected.integer_quotient);
             CHECK(out[i].high_product == expected.high_product);
+            CHECK(out[i].byte_difference == expected.byte_difference);
+            CHECK(out[i].short_product == expected.short_product);
+            CHECK(out[i].saturated_sum == expected.saturated_sum);
             CHECK(out[i].kind == expected.kind);
         }
     });

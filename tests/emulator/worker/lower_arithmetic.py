@@ -5,7 +5,19 @@ import re
 from errors import UnsupportedError
 from instruction import LITERAL, Instruction
 from operands import DualOperands, MixedOperands, Operands, PackedOperands, Type
-from steps import SOURCE_INDEX, TARGET_INDEX, TEMPORARY_VECTOR, ZERO, Format, Step, scalar
+from steps import (
+    SCC,
+    SOURCE_INDEX,
+    TARGET_INDEX,
+    TEMPORARY_VECTOR,
+    VCC,
+    ZERO,
+    Format,
+    Step,
+    constant,
+    scalar,
+    vector,
+)
 
 _NAME = re.compile(
     r"(?:V_S|V_DUAL|V_PK|V|S)_(?P<operation>.+?)(?:_NUM|_NC|_IFLAG|_MIX|_MIXLO|_MIXHI)?"
@@ -28,7 +40,9 @@ _INTEGER_HANDLERS = {
     "ADD": "add",
     "SUB": "sub",
     "SUBREV": "subrev",
+    "MUL": "mad",
     "MUL_LO": "mad",
+    "MUL_HI": "mul_hi",
     "MAD": "mad",
     "MAD_LEGACY": "mad",
     "AND": "and",
@@ -37,6 +51,15 @@ _INTEGER_HANDLERS = {
     "LSHLREV": "shift_left",
     "LSHRREV": "shift_right",
     "ASHRREV": "shift_right",
+}
+# The handler, and whether it takes a carry.
+_CARRY_HANDLERS = {
+    "ADD_CO": ("integer_add", False),
+    "ADDC_CO": ("integer_add", True),
+    "SUB_CO": ("integer_sub", False),
+    "SUBB_CO": ("integer_sub", True),
+    "SUBREV_CO": ("integer_subrev", False),
+    "SUBBREV_CO": ("integer_subrev", True),
 }
 _LANE_HANDLERS = {
     "READFIRSTLANE": ("read_first_lane", 1),
@@ -96,12 +119,12 @@ def _lower(name: str, operands: Operands) -> list[Step] | None:
         return _comparison(operation, kind, operands) if is_float or kind.bits == 16 else None
     if is_float:
         return _float(operation, kind, result, operands)
-    if name.startswith("S_") or result != kind:
-        return None
-    if operation in _INTEGER_HANDLERS and (kind.bits == 16 or isinstance(operands, DualOperands)):
-        count = 3 if operation.startswith("MAD") else 2
-        handler = f"integer_{_INTEGER_HANDLERS[operation]}"
-        return [_step(handler, operands, kind, [kind] * count)]
+    if name.startswith("S_"):
+        return _scalar_update(operation, kind, operands)
+    if operation in _CARRY_HANDLERS and "SDWA" in operands.instruction.layout:
+        return _with_carry(*_CARRY_HANDLERS[operation], operands)
+    if operation in _INTEGER_HANDLERS:
+        return _integer(operation, kind, result, operands)
     return _move(operation, kind, operands)
 
 
@@ -114,6 +137,39 @@ def _step(handler: str, operands: Operands, result: Type, kinds: list[Type]) -> 
         clamp=bool(instruction["clmp"]),
         scale=_OUTPUT_SCALES[instruction["omod"]],
     )
+
+
+def _integer(operation: str, kind: Type, result: Type, operands: Operands) -> list[Step] | None:
+    clamps = kind.bits == 32 and operands.instruction["clmp"]
+    if not (kind.bits < 32 or clamps or isinstance(operands, DualOperands)):
+        return None
+    kinds = [kind, kind, result] if operation.startswith("MAD") else [kind, kind]
+    return [_step(f"integer_{_INTEGER_HANDLERS[operation]}", operands, result, kinds)]
+
+
+def _scalar_update(operation: str, kind: Type, operands: Operands) -> list[Step] | None:
+    """Operations that read their target, of which tinygrad reads only 32 bits."""
+    if operation == "CMOV":
+        target = operands.target(kind)
+        return [Step("select", target, (target, operands.source(0, kind), scalar(SCC)))]
+    if operation in ("BITSET0", "BITSET1"):
+        target = operands.target(kind)
+        handler = "integer_set_bit" if operation == "BITSET1" else "integer_clear_bit"
+        return [Step(handler, target, (operands.source(0, _WORD), target))]
+    return None
+
+
+def _with_carry(handler: str, takes_carry: bool, operands: Operands) -> list[Step]:
+    """For SDWA, where tinygrad overwrites a source before it has computed the carry from it."""
+    vcc = operands.instruction.lane_mask(VCC)
+    low, high = vector(TEMPORARY_VECTOR), vector(TEMPORARY_VECTOR + 1)
+    sources = (operands.source(0, _WORD), operands.source(1, _WORD), low)
+    return [
+        Step("select", low, (ZERO, constant(1), vcc if takes_carry else ZERO)),
+        Step(handler, vector(TEMPORARY_VECTOR, 64), sources),
+        Step("move", operands.target(_WORD), (low,)),
+        Step("compare", vcc, (high, ZERO), immediate=_OUTCOMES["NE"]),
+    ]
 
 
 def _move(operation: str, kind: Type, operands: Operands) -> list[Step] | None:

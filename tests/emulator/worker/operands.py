@@ -103,12 +103,12 @@ class Operands:
         shift, bits = _SELECTIONS[instruction[f"src{position}_sel"]]
         operand = instruction.source(code, kind.bits, kind.format)._replace(shift=shift)
         if bits < kind.bits:
-            extends = instruction[f"src{position}_sext"]
             if kind.format is Format.FLOATING:
                 raise UnsupportedError("a selection narrower than the number")
-            operand = operand._replace(
-                bits=bits, format=Format.SIGNED if extends else Format.UNSIGNED
-            )
+            if instruction[f"src{position}_sext"]:
+                operand = operand._replace(sign=1 << bits - 1)
+            else:
+                operand = operand._replace(bits=bits, format=Format.UNSIGNED)
         return _modified(
             operand,
             absolute=instruction[f"src{position}_abs"],

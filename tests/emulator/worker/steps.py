@@ -49,6 +49,7 @@ class Operand(NamedTuple):
     format: Format = Format.UNSIGNED
     bits: int = 32
     shift: int = 0
+    sign: int = 0
     keep: bool = False
 
 
@@ -68,7 +69,7 @@ def vector(register: int, bits: int = 32) -> Operand:
 
 
 _HEAD = struct.Struct("<3Q12s4sIi3If")
-_OPERAND = struct.Struct("<3Q6I")
+_OPERAND = struct.Struct("<3Q7I4x")
 
 
 class Step(NamedTuple):

@@ -12,7 +12,7 @@ from instruction import Instruction
 from lower_arithmetic import lower_arithmetic
 from lower_control import lower_control
 from lower_memory import lower_memory
-from steps import Step
+from steps import VCC, Step
 
 # Sources that tinygrad reads as zero: the apertures, and whether VCC or EXEC is empty.
 _UNKNOWN_SOURCES = frozenset((235, 236, 237, 238, 251, 252))
@@ -70,13 +70,20 @@ class Translator:
                 lower_control(instruction)
                 or lower_memory(instruction)
                 or lower_arithmetic(instruction)
-                or [Step("routine", routine=self._routine_for(instruction))]
+                or self._leave_to_tinygrad(instruction)
             )
         except UnsupportedError as error:
             name = " :: ".join(instruction.names).lower()
             raise UnsupportedError(f"{name} [{instruction.encoding.hex()}]: {error}") from error
         self._cache.add_instruction(architecture, instruction.encoding, steps)
         return instruction.encoding, steps
+
+    def _leave_to_tinygrad(self, instruction: Instruction) -> list[Step]:
+        steps = [Step("routine", routine=self._routine_for(instruction))]
+        if "_CO_" in instruction.name and instruction.layout.startswith("VOP2"):
+            # The routine also computes carries for inactive lanes, where the hardware writes zero.
+            steps.append(Step("clear_inactive", instruction.lane_mask(VCC)))
+        return steps
 
     def _routine_for(self, instruction: Instruction) -> int:
         sources = {
