@@ -1,0 +1,50 @@
+# Builds NAME/main.cpp, with the kernels of the files that follow, to examples/NAME.
+function(add_example name)
+    add_executable(example_${name} ${name}/main.cpp)
+    set_target_properties(example_${name} PROPERTIES OUTPUT_NAME ${name})
+    target_link_libraries(example_${name} PRIVATE accel::core)
+    target_compile_options(example_${name} PRIVATE -Wall -Wextra -Wpedantic -Wshadow -Wconversion)
+    if(ARGN)
+        accel_add_kernels(example_${name} ${ARGN})
+    endif()
+endfunction()
+
+add_example(add add/add.hpp)
+add_example(println println/hello.hpp)
+add_example(reduce reduce/sum.hpp)
+add_example(panic panic/divide.hpp)
+add_example(hostcall hostcall/bill.hpp)
+add_example(pipeline pipeline/scramble.hpp)
+
+find_path(ACCEL_STB_INCLUDE_DIR stb_image_write.h PATH_SUFFIXES stb)
+mark_as_advanced(ACCEL_STB_INCLUDE_DIR)
+if(ACCEL_STB_INCLUDE_DIR)
+    add_example(pathtracer pathtracer/render.hpp)
+    target_include_directories(example_pathtracer SYSTEM PRIVATE "${ACCEL_STB_INCLUDE_DIR}")
+endif()
+
+set(MPI_CXX_SKIP_MPICXX ON)
+find_package(MPI QUIET COMPONENTS CXX)
+if(MPI_CXX_FOUND)
+    add_example(heat_mpi heat_mpi/diffuse.hpp)
+    target_link_libraries(example_heat_mpi PRIVATE MPI::MPI_CXX)
+endif()
+
+if(ACCEL_HAS_CUDA AND ACCEL_NVCC)
+    set(axpy_source "${CMAKE_CURRENT_SOURCE_DIR}/load_module/axpy.cu")
+    set(axpy_fatbin "${CMAKE_CURRENT_BINARY_DIR}/axpy.fatbin")
+    add_custom_command(
+        OUTPUT "${axpy_fatbin}"
+        COMMAND "${ACCEL_NVCC}" -fatbin -arch=sm_75 -o "${axpy_fatbin}" "${axpy_source}"
+        DEPENDS "${axpy_source}"
+        VERBATIM)
+    add_example(load_module PREBUILT axpy_fatbin "${axpy_fatbin}")
+
+    find_package(CUDAToolkit QUIET)
+    if(TARGET CUDA::cublas)
+        add_example(cublas cublas/relu.hpp)
+        target_link_libraries(example_cublas PRIVATE CUDA::cublas CUDA::cudart_static)
+    endif()
+endif()
+
+include(tests.cmake)
