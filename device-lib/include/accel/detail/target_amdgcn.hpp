@@ -98,27 +98,25 @@ inline void barrier(Place) {
     __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "workgroup");
 }
 
-template <Scope S, int O>
-void fence() {
-    if constexpr (S == Scope::block) {
-        __builtin_amdgcn_fence(O, "workgroup");
-    } else if constexpr (S == Scope::device) {
-        __builtin_amdgcn_fence(O, "agent");
-    } else {
-        __builtin_amdgcn_fence(O, "");
-    }
-}
-
+// The builtin takes only literals, not even a template's parameter.
+#define ACCEL_DETAIL_FENCE(scope)                                                                  \
+    (order == Order::acquire   ? __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, scope)                   \
+     : order == Order::release ? __builtin_amdgcn_fence(__ATOMIC_RELEASE, scope)                   \
+                               : __builtin_amdgcn_fence(__ATOMIC_SEQ_CST, scope))
 template <Scope S>
 void fence(Order order) {
-    if (order == Order::acquire) {
-        fence<S, __ATOMIC_ACQUIRE>();
-    } else if (order == Order::release) {
-        fence<S, __ATOMIC_RELEASE>();
-    } else if (order != Order::relaxed) {
-        fence<S, __ATOMIC_SEQ_CST>();
+    if (order == Order::relaxed) {
+        return;
+    }
+    if constexpr (S == Scope::block) {
+        ACCEL_DETAIL_FENCE("workgroup");
+    } else if constexpr (S == Scope::device) {
+        ACCEL_DETAIL_FENCE("agent");
+    } else {
+        ACCEL_DETAIL_FENCE("");
     }
 }
+#undef ACCEL_DETAIL_FENCE
 
 inline void pause(u32 nanoseconds) {
     // Each unit is 64 cycles.

@@ -1,0 +1,62 @@
+cmake_minimum_required(VERSION 3.22...3.31)
+project(accel VERSION 0.1.0 LANGUAGES CXX
+    DESCRIPTION "Run one C++20 kernel on NVIDIA, on AMD or on the CPU")
+
+option(ACCEL_BUILD_TESTS "Build accel's tests" ${PROJECT_IS_TOP_LEVEL})
+option(ACCEL_BUILD_EXAMPLES "Build accel's examples" ${PROJECT_IS_TOP_LEVEL})
+option(ACCEL_BUILD_BENCHMARKS "Build accel's benchmarks" ${PROJECT_IS_TOP_LEVEL})
+option(ACCEL_BUILD_TOOLS "Build the accel command" ${PROJECT_IS_TOP_LEVEL})
+option(ACCEL_INSTALL "Add accel's install rules" ${PROJECT_IS_TOP_LEVEL})
+option(ACCEL_WARNINGS_AS_ERRORS "Fail on a warning in accel's own code" OFF)
+
+get_property(multi_config GLOBAL PROPERTY GENERATOR_IS_MULTI_CONFIG)
+if(PROJECT_IS_TOP_LEVEL AND NOT multi_config AND NOT CMAKE_BUILD_TYPE)
+    set(CMAKE_BUILD_TYPE Release CACHE STRING "Debug, Release, RelWithDebInfo or MinSizeRel" FORCE)
+endif()
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+
+include(GNUInstallDirs)
+include(cmake/Dependencies.cmake)
+include(cmake/Backends.cmake)
+
+# What accel's own code is compiled with. It never reaches a user's target.
+add_library(accel_internal INTERFACE)
+target_include_directories(accel_internal INTERFACE core/src core/include device-lib/include)
+target_link_libraries(accel_internal INTERFACE Boost::headers fmt::fmt-header-only)
+target_compile_options(accel_internal INTERFACE -Wall -Wextra -Wpedantic -Wshadow -Wconversion
+    $<$<BOOL:${ACCEL_WARNINGS_AS_ERRORS}>:-Werror>)
+
+add_subdirectory(device-lib)
+add_subdirectory(core)
+foreach(backend IN LISTS ACCEL_BACKENDS)
+    if(EXISTS "${PROJECT_SOURCE_DIR}/backends/${backend}/CMakeLists.txt")
+        add_subdirectory(backends/${backend})
+    endif()
+endforeach()
+
+macro(accel_add_folder folder)
+    if(EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt")
+        add_subdirectory(${folder})
+    endif()
+endmacro()
+accel_add_folder(algorithms)
+
+if(ACCEL_BUILD_TESTS)
+    enable_testing()
+endif()
+if(ACCEL_BUILD_TOOLS)
+    add_subdirectory(tools)
+endif()
+if(ACCEL_BUILD_EXAMPLES)
+    accel_add_folder(examples)
+endif()
+if(ACCEL_BUILD_BENCHMARKS)
+    accel_add_folder(bench)
+endif()
+if(ACCEL_BUILD_TESTS)
+    add_subdirectory(tests)
+endif()

@@ -1,0 +1,193 @@
+# Reads the settings that choose GPU architectures, and gives clang's flags for each.
+include_guard(GLOBAL)
+
+set(ACCEL_CUDA_ARCHITECTURES "sm_80;sm_90" CACHE STRING
+    "NVIDIA architectures to compile kernels for, such as sm_80, or native")
+set(ACCEL_HIP_ARCHITECTURES "gfx90a;gfx942;gfx1030;gfx1100;gfx1201" CACHE STRING
+    "AMD architectures to compile kernels for, such as gfx1100, or native")
+set(ACCEL_HIP_CODE_OBJECT auto CACHE STRING
+    "AMD code object version: 4, 5, or auto (4 with the headers of HIP 5, else 5)")
+
+function(accel_native_cuda result)
+    execute_process(COMMAND nvidia-smi --query-gpu=compute_cap --format=csv,noheader
+        OUTPUT_VARIABLE listing RESULT_VARIABLE failed ERROR_QUIET)
+    set(found)
+    if(NOT failed)
+        string(REGEX MATCHALL "[0-9]+\\.[0-9]" found "${listing}")
+        list(TRANSFORM found REPLACE "([0-9]+)\\.([0-9])" "sm_\\1\\2")
+    endif()
+    set(${result} ${found} PARENT_SCOPE)
+endfunction()
+
+function(accel_native_hip result)
+    set(found)
+    file(GLOB nodes /sys/class/kfd/kfd/topology/nodes/*/properties)
+    foreach(node IN LISTS nodes)
+        file(STRINGS "${node}" line REGEX "^gfx_target_version ")
+        # Two decimal digits each for the minor version and the stepping: 90010 is gfx90a.
+        if(line MATCHES " ([0-9]+)0([0-9])([0-9][0-9])$")
+            math(EXPR stepping "1${CMAKE_MATCH_3} - 100" OUTPUT_FORMAT HEXADECIMAL)
+            string(SUBSTRING ${stepping} 2 -1 stepping)
+            list(APPEND found gfx${CMAKE_MATCH_1}${CMAKE_MATCH_2}${stepping})
+        endif()
+    endforeach()
+    set(${result} ${found} PARENT_SCOPE)
+endfunction()
+
+function(accel_clang_knows architecture result)
+    set(triple amdgcn-amd-amdhsa)
+    if(architecture MATCHES "^sm_")
+        set(triple nvptx64-nvidia-cuda)
+    endif()
+    get_property(known GLOBAL PROPERTY ACCEL_KNOWN_${triple})
+    if(NOT known)
+        execute_process(COMMAND "${ACCEL_LLVM_DIR}/llc" -mtriple=${triple} -mcpu=help
+            INPUT_FILE /dev/null OUTPUT_QUIET ERROR_VARIABLE listing)
+        string(REGEX MATCHALL "(sm_|gfx)[0-9a-f]+" known "${listing}")
+        set_property(GLOBAL PROPERTY ACCEL_KNOWN_${triple} ${known})
+    endif()
+    if(architecture IN_LIST known)
+        set(${result} ON PARENT_SCOPE)
+    else()
+        set(${result} OFF PARENT_SCOPE)
+    endif()
+endfunction()
+
+function(accel_ptxas_knows architecture result)
+    set(${result} OFF PARENT_SCOPE)
+    if(ACCEL_PTXAS)
+        get_property(help GLOBAL PROPERTY ACCEL_PTXAS_HELP)
+        if(NOT help)
+            execute_process(COMMAND "${ACCEL_PTXAS}" --help OUTPUT_VARIABLE help)
+            set_property(GLOBAL PROPERTY ACCEL_PTXAS_HELP "${help}")
+        endif()
+        if(help MATCHES "'${architecture}'")
+            set(${result} ON PARENT_SCOPE)
+        endif()
+    endif()
+endfunction()
+
+# The architectures that the settings name in the caller's scope, for the backends that accel has.
+function(accel_architectures result)
+    set(all)
+    foreach(vendor CUDA HIP)
+        if(NOT ACCEL_HAS_${vendor})
+            continue()
+        endif()
+        set(setting ACCEL_${vendor}_ARCHITECTURES)
+        string(REPLACE "," ";" names "${${setting}}")
+        if("native" IN_LIST names)
+            cmake_language(CALL accel_native_${vendor} found)
+            if(NOT found)
+                message(FATAL_ERROR "${setting} is native, but this machine has no such GPU. Name "
+                                    "the architectures, or leave the setting empty.")
+            endif()
+            list(REMOVE_ITEM names native)
+            list(APPEND names ${found})
+        endif()
+        foreach(name IN LISTS names)
+            accel_find_llvm()
+            if(vendor STREQUAL "CUDA")
+                string(REGEX REPLACE "^([0-9])" "sm_\\1" name "${name}")
+                if(NOT name MATCHES "^sm_([0-9]+)[af]?$" OR CMAKE_MATCH_1 LESS 70)
+                    message(FATAL_ERROR "${setting} has '${name}'. It takes sm_70 or later, such "
+                                        "as \"sm_80;sm_90\", or native.")
+                endif()
+            else()
+                accel_clang_knows("${name}" known)
+                if(NOT known OR NOT name MATCHES "^gfx(9|1[0-9])[0-9][0-9a-f]$")
+                    message(FATAL_ERROR "${setting} has '${name}'. It takes gfx900 or later, as "
+                        "far as ${ACCEL_CLANG} knows them, such as \"gfx90a;gfx1100\", or native.")
+                endif()
+            endif()
+            list(APPEND all ${name})
+        endforeach()
+    endforeach()
+    list(REMOVE_DUPLICATES all)
+    set(${result} ${all} PARENT_SCOPE)
+endfunction()
+
+function(accel_code_object_version result)
+    set(version "${ACCEL_HIP_CODE_OBJECT}")
+    if(version STREQUAL "auto")
+        set(version 5)
+        set(header "${ACCEL_HIP_INCLUDE_DIR}/hip/hip_version.h")
+        if(EXISTS "${header}")
+            file(STRINGS "${header}" is_release_5 REGEX "define HIP_VERSION_MAJOR +5$")
+            if(is_release_5)
+                set(version 4)
+            endif()
+        endif()
+    elseif(NOT version MATCHES "^[45]$")
+        message(FATAL_ERROR "ACCEL_HIP_CODE_OBJECT is '${version}'. It takes auto, 4 or 5.")
+    endif()
+    set(${result} ${version} PARENT_SCOPE)
+endfunction()
+
+# Kernels use the host's standard library. The compiler's own headers have to be clang's.
+function(accel_standard_library_flags result)
+    set(flags -nostdlibinc "-isystem${CMAKE_CURRENT_FUNCTION_LIST_DIR}/shim")
+    foreach(folder IN LISTS CMAKE_CXX_IMPLICIT_INCLUDE_DIRECTORIES)
+        if(folder MATCHES "/c\\+\\+(/|$)")
+            list(APPEND flags "-isystem${folder}")
+        elseif(NOT folder MATCHES "/lib(64)?/(gcc|clang)/")
+            list(APPEND flags "-idirafter${folder}")
+        endif()
+    endforeach()
+    set(${result} ${flags} PARENT_SCOPE)
+endfunction()
+
+# Describes one architecture in the caller's scope:
+#   gpu_processor    what clang compiles for
+#   gpu_features     what llc has to be told besides
+#   gpu_variant      a name for everything that changes the code
+#   gpu_flags        clang's flags, which make it write unoptimised bitcode
+macro(accel_describe_gpu architecture)
+    accel_standard_library_flags(gpu_flags)
+    # Without -fmath-errno, std::sin becomes an intrinsic that bypasses the vendor's library.
+    list(APPEND gpu_flags -x c++ -std=gnu++20 -c -emit-llvm -O3 -Xclang -disable-llvm-passes -w
+        -nogpulib -fno-exceptions -fno-rtti -fno-threadsafe-statics -fno-c++-static-destructors
+        -fno-stack-protector -fconvergent-functions -fmath-errno -ffp-contract=fast
+        -Xclang -mno-constructor-aliases -D_GNU_SOURCE "-D__regparm__(x)="
+        -DACCEL_DETAIL_KERNEL_PASS "-I${ACCEL_DEVICE_LIB_INCLUDE_DIR}")
+    set(gpu_processor ${architecture})
+    if(gpu_processor MATCHES "^sm_")
+        # PTX runs on later GPUs, so one that is newer than clang needs only a newer ptxas.
+        accel_clang_knows(${architecture} gpu_known)
+        if(NOT gpu_known)
+            set(gpu_processor sm_90)
+        endif()
+        accel_ptx_version(${gpu_processor} gpu_ptx)
+        set(gpu_features +ptx${gpu_ptx})
+        set(gpu_variant ${gpu_processor})
+        list(APPEND gpu_flags
+            --target=nvptx64-nvidia-cuda -march=${gpu_processor} --cuda-feature=${gpu_features})
+    else()
+        accel_code_object_version(gpu_code_object)
+        set(gpu_wave_size 32)
+        if(gpu_processor MATCHES "^gfx9")
+            set(gpu_wave_size 64)
+        endif()
+        set(gpu_features +wavefrontsize${gpu_wave_size})
+        set(gpu_variant ${gpu_processor}-v${gpu_code_object})
+        list(APPEND gpu_flags --target=amdgcn-amd-amdhsa -mcpu=${gpu_processor}
+            -mcode-object-version=${gpu_code_object} -DACCEL_DETAIL_WAVE_SIZE=${gpu_wave_size}
+            -DACCEL_DETAIL_CODE_OBJECT=${gpu_code_object})
+    endif()
+endmacro()
+
+# The oldest PTX that has the processor, because a driver refuses PTX that is newer than itself.
+function(accel_ptx_version processor result)
+    if(processor MATCHES "^sm_([78].|90)$")
+        set(version 78)
+    elseif(processor STREQUAL "sm_90a")
+        set(version 80)
+    elseif(processor MATCHES "^sm_(100|101|120)a?$")
+        set(version 87)
+    elseif(processor MATCHES "^sm_110")
+        set(version 90)
+    else()
+        set(version 88)
+    endif()
+    set(${result} ${version} PARENT_SCOPE)
+endfunction()

@@ -1,0 +1,1 @@
+/* glibc's version includes a list for the host's processor, and fails on a GPU. */

@@ -1,0 +1,25 @@
+accel_find_package(doctest doctest-dev)
+
+# One architecture for each kind of code: NVIDIA's, and AMD's with waves of 32 and of 64.
+set(ACCEL_TEST_CUDA_ARCHITECTURES sm_80 CACHE STRING "ACCEL_CUDA_ARCHITECTURES for the tests")
+set(ACCEL_TEST_HIP_ARCHITECTURES "gfx1100;gfx942" CACHE STRING
+    "ACCEL_HIP_ARCHITECTURES for the tests")
+set(ACCEL_CUDA_ARCHITECTURES "${ACCEL_TEST_CUDA_ARCHITECTURES}")
+set(ACCEL_HIP_ARCHITECTURES "${ACCEL_TEST_HIP_ARCHITECTURES}")
+
+file(CONFIGURE OUTPUT doctest_main.cpp
+    CONTENT "#define DOCTEST_CONFIG_IMPLEMENT_WITH_MAIN\n#include <doctest/doctest.h>\n")
+add_library(accel_doctest_main STATIC "${CMAKE_CURRENT_BINARY_DIR}/doctest_main.cpp")
+target_link_libraries(accel_doctest_main PUBLIC doctest::doctest)
+# Optimising the test runner would take longer than it ever saves.
+target_compile_options(accel_doctest_main PRIVATE -O0)
+
+add_subdirectory(image)
+add_subdirectory(fuzz)
+if(ACCEL_HAS_CUDA OR ACCEL_HAS_HIP)
+    add_subdirectory(emulator)
+    add_subdirectory(standin)
+endif()
+foreach(folder conformance algorithms docs build)
+    accel_add_folder(${folder})
+endforeach()
