@@ -1,6 +1,6 @@
 # Runs amdgcn machine code without an AMD GPU. The client library starts the Python program in
 # worker/, which decodes instructions with tinygrad and runs them in the library built from engine/.
-find_package(Python3 3.11 REQUIRED COMPONENTS Interpreter)
+find_package(Python3 3.11 COMPONENTS Interpreter)
 find_package(Threads REQUIRED)
 
 add_library(accel_emulator_engine MODULE
@@ -27,7 +27,7 @@ target_link_libraries(accel_emulator PUBLIC accel_internal)
 target_compile_definitions(accel_emulator PRIVATE
     ACCEL_EMULATOR_CLANG="${ACCEL_CLANG}"
     ACCEL_EMULATOR_ENGINE="$<TARGET_FILE:accel_emulator_engine>"
-    ACCEL_EMULATOR_PYTHON="${Python3_EXECUTABLE}"
+    ACCEL_EMULATOR_PYTHON="$<$<BOOL:${Python3_FOUND}>:${Python3_EXECUTABLE}>"
     ACCEL_EMULATOR_WORKER="${CMAKE_CURRENT_SOURCE_DIR}/worker")
 add_dependencies(accel_emulator accel_emulator_engine)
 

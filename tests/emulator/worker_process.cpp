@@ -120,13 +120,18 @@ bool Channel::receive_line(std::string& line) {
 
 Result<std::unique_ptr<WorkerProcess>> WorkerProcess::start(const std::string& checkout,
                                                             Arena& arena) {
+    if (std::string_view(ACCEL_EMULATOR_PYTHON).empty()) {
+        return Error(ErrorKind::no_device,
+                     "the emulator needs Python 3.11 or later; install it and run CMake again");
+    }
     ACCEL_TRY(auto modules, make_socket_pair());
     ACCEL_TRY(auto dispatches, make_socket_pair());
     const auto address = [](const void* p) { return reinterpret_cast<std::uintptr_t>(p); };
     ACCEL_TRY(
         const pid_t process,
         spawn({ACCEL_EMULATOR_PYTHON, "-I", "-B", ACCEL_EMULATOR_WORKER,
-               fmt::format("--checkout={}", checkout), "--engine=" ACCEL_EMULATOR_ENGINE,
+               fmt::format("--checkout={}", checkout),
+               fmt::format("--engine={}", ACCEL_EMULATOR_ENGINE),
                fmt::format("--parent={}", ::getpid()),
                fmt::format("--arena-file={}", arena.file().number()),
                fmt::format("--arena={}", address(arena.base())),
