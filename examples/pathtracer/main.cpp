@@ -58,7 +58,7 @@ void compare_with_host(const std::vector<Sphere>& scene, Frame frame, std::size_
 }
 
 accel::Result<> draw(const example::Arguments& arguments) {
-    const Frame frame{arguments.number(0, 800, 8192), arguments.number(1, 450, 8192)};
+    const Frame frame{arguments.number(0, 640, 8192), arguments.number(1, 360, 8192)};
     const std::size_t samples = arguments.number(2, 64, 65536);
     const std::string path = arguments.text(3, "pathtracer.png");
 

@@ -85,6 +85,7 @@ inline std::optional<Hit> first_hit(std::span<const Sphere> spheres, Ray ray) {
     const float tile =
         std::floor((point.x + point.z) * 0.6f) + std::floor((point.x - point.z) * 0.6f);
     const bool dark = static_cast<int>(tile) % 2 != 0;
-    const Vec3 colour = dark ? Vec3{0.1f, 0.12f, 0.15f} : Vec3{0.62f, 0.6f, 0.56f};
+    const float fade = 1 / (1 + dot(point, point) / 150); // Distant tiles would only be noise.
+    const Vec3 colour = mix({0.45f, 0.43f, 0.4f}, {0.05f, 0.06f, 0.08f}, dark ? fade : 0);
     return Hit{{point.x, 0, point.z}, {0, 1, 0}, {Finish::matte, colour}};
 }
