@@ -45,7 +45,8 @@ standin_part(standin_machine
     machine/memory.cpp
     machine/modules.cpp
     machine/streams.cpp
-    machine/twin_engine.cpp)
+    machine/twin_engine.cpp
+    machine/twins.cpp)
 
 if(ACCEL_HAS_CUDA)
     standin_part(standin_cuda_facade drivers/cuda.cpp drivers/cuda_jit.cpp)

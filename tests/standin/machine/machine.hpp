@@ -147,7 +147,7 @@ private:
 
     /// Calls `work` with the lock released.
     template <class F>
-    auto unlocked(F work) {
+    auto unlocked(const F& work) {
         mutex_.unlock();
         const struct Relock {
             std::mutex& mutex;

@@ -33,12 +33,13 @@ void Machine::serve(Stream& stream) {
             forget_finished_work();
         }
         if (step->work.is_callback || !owner.lost) {
-            if (const auto ran = unlocked(std::move(step->work.run)); !ran) {
+            if (const auto ran = unlocked(step->work.run); !ran) {
                 std::fprintf(stderr, "stand-in driver: device %d faulted: %s\n", stream.device,
                              ran.error().message().c_str());
                 owner.lost = true;
             }
         }
+        step->work.run = nullptr;
         step->work.ready = nullptr;
         step->done = true;
         step->done_at = std::chrono::steady_clock::now();

@@ -1,4 +1,5 @@
 #include "engine.hpp"
+#include "twins.hpp"
 
 #include <cstdlib>
 #include <map>
@@ -11,24 +12,52 @@ constexpr std::size_t alignment = 256;
 
 class TwinProgram final : public Program {
 public:
+    explicit TwinProgram(detail::Driver& cpu) : cpu_(cpu) {}
+
     /// Zeroed: an image's initial values are not read.
     Result<void*> global(const detail::ImageGlobal& global) override {
         const std::lock_guard lock(mutex_);
         return globals_.try_emplace(global.symbol, global.bytes).first->second.data();
     }
 
-    Result<> run(const std::string& /*kernel*/, const Dispatch& /*dispatch*/) override {
-        return success();
+    Result<> run(const std::string& kernel, const Dispatch& dispatch) override {
+        ACCEL_TRY(const detail::KernelRecord* twin, find_twin(kernel));
+        if (twin == nullptr) {
+            return success();
+        }
+        std::vector<void*> parameters;
+        parameters.reserve(dispatch.parameters.size());
+        for (const auto& bytes : dispatch.parameters) {
+            parameters.push_back(const_cast<std::byte*>(bytes.data()));
+        }
+        auto* function =
+            reinterpret_cast<detail::FunctionHandle>(const_cast<detail::CpuKernel*>(&twin->cpu));
+        ACCEL_TRY(const detail::StreamHandle stream, own_stream());
+        ACCEL_TRY(cpu_.launch(stream, {function, dispatch.grid, dispatch.block,
+                                       dispatch.shared_bytes, parameters.data()}));
+        return cpu_.wait(stream);
     }
 
 private:
+    /// Each of the machine's streams is a thread, which has a stream of the CPU backend.
+    Result<detail::StreamHandle> own_stream() {
+        thread_local std::shared_ptr<detail::OpaqueStream> stream;
+        if (!stream) {
+            ACCEL_TRY(const detail::StreamHandle made, cpu_.create_stream(0));
+            stream.reset(made, [&cpu = cpu_](detail::StreamHandle old) { (void)cpu.destroy(old); });
+        }
+        return stream.get();
+    }
+
+    detail::Driver& cpu_;
     std::mutex mutex_;
     std::map<std::string, std::vector<std::byte>> globals_;
 };
 
 class TwinEngine final : public Engine {
 public:
-    explicit TwinEngine(Backend vendor) : vendor_(vendor) {}
+    TwinEngine(Backend vendor, std::unique_ptr<detail::Driver> cpu)
+        : vendor_(vendor), cpu_(std::move(cpu)) {}
 
     [[nodiscard]] Hardware hardware() const override {
         const bool amd = vendor_ == Backend::hip;
@@ -47,17 +76,20 @@ public:
     void release(void* address) override { std::free(address); }
 
     Result<std::unique_ptr<Program>> load(const detail::Image& /*image*/) override {
-        return std::make_unique<TwinProgram>();
+        return std::make_unique<TwinProgram>(*cpu_);
     }
 
 private:
     Backend vendor_;
+    std::unique_ptr<detail::Driver> cpu_;
 };
 
 } // namespace
 
 Result<std::unique_ptr<Engine>> make_twin_engine(Backend vendor) {
-    return std::make_unique<TwinEngine>(vendor);
+    ACCEL_TRY(detail::Platform * platform, detail::load_cpu());
+    ACCEL_TRY(auto cpu, platform->open(0));
+    return std::make_unique<TwinEngine>(vendor, std::move(cpu));
 }
 
 } // namespace accel::standin

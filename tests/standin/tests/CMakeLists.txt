@@ -12,9 +12,13 @@ target_compile_definitions(standin_test_options INTERFACE
 
 add_executable(standin_test
     backend_test.cpp
+    device_test.cpp
+    fault_test.cpp
     harness.cpp
     library_test.cpp
-    strictness_test.cpp)
+    strictness_test.cpp
+    workload.cpp)
+accel_add_kernels(standin_test kernels.hpp)
 target_link_libraries(standin_test PRIVATE standin_test_options accel_doctest_main)
 
 function(test_on_standins image flags)

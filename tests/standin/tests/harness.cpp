@@ -94,6 +94,10 @@ std::string device_id(int ordinal) {
     return (is_hip() ? "hip:" : "cuda:") + std::to_string(ordinal);
 }
 
+std::string foreign_path() {
+    return std::string(FOREIGN_DIR) + (is_hip() ? "/foreign.hsaco" : "/foreign.ptx");
+}
+
 void* standin_symbol(const char* name) {
     void* library = dlopen(is_hip() ? "libamdhip64.so.7" : "libcuda.so.1", RTLD_NOW);
     REQUIRE(library != nullptr);

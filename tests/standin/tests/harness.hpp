@@ -34,6 +34,8 @@ bool is_hip();
 bool has_graphs();
 /// "cuda:1" or "hip:1".
 std::string device_id(int ordinal);
+/// foreign.cpp, compiled for the stand-in's GPU.
+std::string foreign_path();
 
 /// A symbol of the stand-in, which this loads. It fails if a real driver came first.
 void* standin_symbol(const char* name);

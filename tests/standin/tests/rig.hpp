@@ -19,10 +19,6 @@ inline Result<detail::Platform*> load_platform() {
 #endif
 }
 
-inline std::string foreign_path() {
-    return std::string(FOREIGN_DIR) + (is_hip() ? "/foreign.hsaco" : "/foreign.ptx");
-}
-
 /// Device 1 with a stream, a block of memory and a kernel. It frees only when told to.
 struct Rig {
     static constexpr std::size_t bytes = 256;
