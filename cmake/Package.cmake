@@ -1,0 +1,65 @@
+# The relocatable package for find_package(accel), and CPack's .deb and tarball of it.
+include(CMakePackageConfigHelpers)
+
+set(package_dir "${CMAKE_INSTALL_LIBDIR}/cmake/accel")
+set(runtime_dir "${CMAKE_INSTALL_DATADIR}/accel/device-lib")
+
+install(TARGETS accel_core accel_algorithms EXPORT accel
+    INCLUDES DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}")
+install(EXPORT accel NAMESPACE accel:: FILE accelTargets.cmake DESTINATION "${package_dir}")
+install(DIRECTORY core/include/ device-lib/include/ algorithms/include/ TYPE INCLUDE)
+install(DIRECTORY device-lib/src/ DESTINATION "${runtime_dir}")
+install(DIRECTORY cmake/kernels DESTINATION "${package_dir}")
+install(FILES LICENSE TYPE DOC)
+
+if(TARGET accel_tool)
+    file(RELATIVE_PATH to_libraries "${CMAKE_INSTALL_FULL_BINDIR}" "${CMAKE_INSTALL_FULL_LIBDIR}")
+    if(BUILD_SHARED_LIBS)
+        set_target_properties(accel_tool PROPERTIES INSTALL_RPATH "$ORIGIN/${to_libraries}")
+    endif()
+    install(TARGETS accel_tool)
+endif()
+
+set(needs_boost_context 0)
+if(ACCEL_HAS_CPU AND NOT BUILD_SHARED_LIBS)
+    set(needs_boost_context 1)
+endif()
+accel_code_object_version(code_object)
+configure_package_config_file(cmake/accelConfig.cmake.in package/accelConfig.cmake
+    INSTALL_DESTINATION "${package_dir}"
+    PATH_VARS CMAKE_INSTALL_INCLUDEDIR runtime_dir)
+write_basic_package_version_file(package/accelConfigVersion.cmake COMPATIBILITY SameMinorVersion)
+install(FILES
+    "${PROJECT_BINARY_DIR}/package/accelConfig.cmake"
+    "${PROJECT_BINARY_DIR}/package/accelConfigVersion.cmake"
+    cmake/BoostContext.cmake
+    DESTINATION "${package_dir}")
+
+if(NOT PROJECT_IS_TOP_LEVEL)
+    return()
+endif()
+
+set(depends cmake g++ libboost-dev)
+if(needs_boost_context)
+    list(APPEND depends libboost-context-dev)
+endif()
+if(ACCEL_HAS_CUDA OR ACCEL_HAS_HIP)
+    list(APPEND depends clang-19 llvm-19)
+endif()
+if(ACCEL_HAS_CUDA)
+    set(CPACK_DEBIAN_PACKAGE_SUGGESTS nvidia-cuda-toolkit)
+endif()
+if(ACCEL_HAS_HIP)
+    list(APPEND depends lld-19 rocm-device-libs)
+endif()
+list(JOIN depends ", " CPACK_DEBIAN_PACKAGE_DEPENDS)
+
+set(CPACK_GENERATOR DEB TGZ)
+set(CPACK_PACKAGE_CONTACT "the accel authors")
+set(CPACK_PACKAGE_DESCRIPTION "The library, its headers, the device library and the CMake package.")
+set(CPACK_PACKAGE_FILE_NAME "accel-${PROJECT_VERSION}-linux-${CMAKE_SYSTEM_PROCESSOR}")
+set(CPACK_RESOURCE_FILE_LICENSE "${PROJECT_SOURCE_DIR}/LICENSE")
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_NAME libaccel-dev)
+set(CPACK_DEBIAN_PACKAGE_SECTION libdevel)
+include(CPack)
