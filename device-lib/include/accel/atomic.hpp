@@ -8,6 +8,8 @@
 #include <bit>
 #include <concepts>
 
+ACCEL_DETAIL_BEGIN_INLINE
+
 namespace accel {
 namespace detail {
 
@@ -140,3 +142,5 @@ T atomic_xor(T& object, detail::Same<T> value, Order order = Order::relaxed) {
 }
 
 } // namespace accel
+
+ACCEL_DETAIL_END_INLINE

@@ -49,14 +49,14 @@ template <class T>
 concept List = std::ranges::forward_range<const T>;
 template <class T>
 concept Complex = requires(const T& value) {
-                      requires std::floating_point<decltype(value.real())>;
-                      value.imag();
-                  };
+    requires std::floating_point<decltype(value.real())>;
+    value.imag();
+};
 template <class T>
 concept Optional = requires(const T& value) {
-                       value.has_value();
-                       *value;
-                   };
+    value.has_value();
+    *value;
+};
 template <class T>
 concept Tuple = requires { std::tuple_size<T>::value; };
 

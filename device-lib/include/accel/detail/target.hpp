@@ -12,6 +12,8 @@
 #include <accel/detail/wire.hpp>
 #include <accel/scope.hpp>
 
+#include <type_traits>
+
 /// 1 where a file is compiled as host code, and 0 where accel_add_kernels compiles it.
 #ifdef ACCEL_DETAIL_KERNEL_PASS
 #define ACCEL_HOST 0
@@ -40,6 +42,18 @@ struct alignas(alignof(T) > 16 ? alignof(T) : 16) SharedStorage {
 
 } // namespace accel::detail
 
+/// Between these, every function is inlined on a GPU. A call there costs registers and stack even
+/// on a cold path, and an atomic's order must be a constant to cost nothing.
+#if defined(__NVPTX__) || defined(__AMDGCN__)
+#define ACCEL_DETAIL_BEGIN_INLINE                                                                  \
+    _Pragma("clang attribute push(__attribute__((always_inline)), apply_to = function)")
+#define ACCEL_DETAIL_END_INLINE _Pragma("clang attribute pop")
+#else
+#define ACCEL_DETAIL_BEGIN_INLINE
+#define ACCEL_DETAIL_END_INLINE
+#endif
+
+ACCEL_DETAIL_BEGIN_INLINE
 #if defined(__NVPTX__)
 #include <accel/detail/target_nvptx.hpp>
 #elif defined(__AMDGCN__)
@@ -47,3 +61,4 @@ struct alignas(alignof(T) > 16 ? alignof(T) : 16) SharedStorage {
 #else
 #include <accel/detail/target_cpu.hpp>
 #endif
+ACCEL_DETAIL_END_INLINE

@@ -7,8 +7,7 @@
 namespace accel::detail::target {
 
 template <class T>
-[[gnu::always_inline]] T read_constant(const void __attribute__((address_space(4))) * base,
-                                       long offset) {
+T read_constant(const void __attribute__((address_space(4))) * base, long offset) {
     using Bytes = const char __attribute__((address_space(4)))*;
     // NOLINTNEXTLINE(bugprone-casting-through-void)
     return *(const T __attribute__((address_space(4)))*)((Bytes)base + offset);
@@ -16,13 +15,13 @@ template <class T>
 
 /// The hidden arguments, which every function can find, start where the last parameter ends.
 template <class T>
-[[gnu::always_inline]] T hidden(long offset) {
+T hidden(long offset) {
     return read_constant<T>(__builtin_amdgcn_implicitarg_ptr(), offset);
 }
 
 inline void enter(const LaunchHeader&) {}
 
-[[gnu::always_inline]] inline LaunchHeader launch() {
+inline LaunchHeader launch() {
     constexpr long at = -long{sizeof(LaunchHeader)};
     return {hidden<Context*>(at + long{offsetof(LaunchHeader, context)}),
             hidden<u64>(at + long{offsetof(LaunchHeader, threads)}),

@@ -1,8 +1,6 @@
 // The primitives that nvptx and amdgcn spell alike.
 #pragma once
 
-#include <type_traits>
-
 #define ACCEL_DETAIL_GPU 1
 
 namespace accel::detail::target {
@@ -44,14 +42,14 @@ class Ordered {
 public:
     explicit Ordered(Order order) : order_(order) {
         if (order == Order::seq_cst) {
-            fence<S>(order);
+            target::fence<S>(order);
         } else if (order == Order::release || order == Order::acq_rel) {
-            fence<S>(Order::release);
+            target::fence<S>(Order::release);
         }
     }
     ~Ordered() {
         if (order_ != Order::relaxed && order_ != Order::release) {
-            fence<S>(Order::acquire);
+            target::fence<S>(Order::acquire);
         }
     }
 

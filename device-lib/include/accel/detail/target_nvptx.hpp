@@ -8,22 +8,24 @@ namespace accel::detail::target {
 
 // PTX lets only a kernel itself read its parameters, so the entry leaves its header in shared
 // memory for the functions that it calls. Where they are all inlined the copy is optimised away.
-extern Context* ACCEL_DETAIL_IN_SHARED saved_context;
+// The context is an integer because LLVM never removes a store to a pointer variable.
+extern u64 ACCEL_DETAIL_IN_SHARED saved_context;
 extern u64 ACCEL_DETAIL_IN_SHARED saved_threads;
 extern u32 ACCEL_DETAIL_IN_SHARED saved_launch;
 extern u32 ACCEL_DETAIL_IN_SHARED saved_kernel;
 
-[[gnu::always_inline]] inline void enter(const LaunchHeader& header) {
-    saved_context = header.context;
+inline void enter(const LaunchHeader& header) {
+    saved_context = reinterpret_cast<u64>(header.context);
     saved_threads = header.threads;
     saved_launch = header.launch;
     saved_kernel = header.kernel;
 }
 
-[[gnu::always_inline]] inline LaunchHeader launch() {
+inline LaunchHeader launch() {
     u32 shared_bytes = 0;
     asm("mov.u32 %0, %%dynamic_smem_size;" : "=r"(shared_bytes));
-    return {saved_context, saved_threads, saved_launch, saved_kernel, shared_bytes};
+    return {reinterpret_cast<Context*>(saved_context), saved_threads, saved_launch, saved_kernel,
+            shared_bytes};
 }
 
 #define ACCEL_DETAIL_REGISTERS(name)                                                               \

@@ -131,6 +131,8 @@ struct Heap {
     u64 shards;
     u64 high_water;
     alignas(128) u64 top;
+    /// A bit for each size class that has had a block freed, which shortens a search of the lists.
+    u64 freed_classes[heap_size_classes / 64] = {};
     // Followed by u64 free_lists[heap_size_classes][shards].
 };
 

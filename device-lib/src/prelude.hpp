@@ -1,0 +1,37 @@
+// Included before every kernel file, on every target. It makes the standard library's headers
+// self-contained, so that all of their code is compiled with the kernel and uses its services.
+#pragma once
+#pragma GCC system_header
+
+#include <bits/c++config.h>
+
+// What the host's libstdc++ has precompiled is absent on a GPU, and on the CPU it would allocate
+// from the host's heap.
+#undef _GLIBCXX_EXTERN_TEMPLATE
+#define _GLIBCXX_EXTERN_TEMPLATE 0
+
+// glibc's inline putchar and vprintf write straight to the host's stdout.
+#undef __USE_EXTERN_INLINES
+
+namespace accel::detail {
+/// `exception` is the source text of the expression that would have been thrown.
+[[noreturn, gnu::cold]] void panic_in_library(const char* exception);
+} // namespace accel::detail
+
+#undef _GLIBCXX_THROW_OR_ABORT
+#define _GLIBCXX_THROW_OR_ABORT(exception) (::accel::detail::panic_in_library(#exception))
+
+#if defined(__NVPTX__) || defined(__AMDGCN__)
+// <complex> then builds its functions from the real ones.
+#undef _GLIBCXX_USE_C99_COMPLEX
+#define _GLIBCXX_USE_C99_COMPLEX 0
+#undef _GLIBCXX_USE_C99_COMPLEX_TR1
+#undef _GLIBCXX_USE_C99_COMPLEX_ARC
+#endif
+
+#ifdef __NVPTX__
+// Libraries take this to mean the CUDA language and its headers.
+#undef __CUDA_ARCH__
+
+#include "gpu/ordered_atomics.hpp"
+#endif
