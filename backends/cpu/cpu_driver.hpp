@@ -1,0 +1,9 @@
+#pragma once
+
+#include "backend.hpp"
+
+namespace accel::detail {
+
+std::unique_ptr<Driver> make_cpu_driver(const DeviceInfo& info);
+
+} // namespace accel::detail

@@ -1,0 +1,93 @@
+#include "meetings.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <cstring>
+
+namespace accel::detail {
+namespace {
+
+using Threads = std::span<Meeting* const>;
+
+bool same_place(const Meeting& a, const Meeting& b) {
+    return a.kind == b.kind && a.line == b.line &&
+           (a.file == b.file || std::strcmp(a.file, b.file) == 0);
+}
+
+u64 bit(std::size_t lane) { return u64{1} << lane; }
+u32 first_lane(u64 lanes) { return static_cast<u32>(std::countr_zero(lanes)); }
+
+/// Returns the lanes that it completed along with `lane`, or none.
+u64 complete_operation(Threads wave, u64 live, u32 lane) {
+    const Meeting& first = *wave[lane];
+    const u64 group = (first.lanes & live) | bit(lane);
+    u64 votes = 0;
+    for (u64 rest = group; rest != 0; rest &= rest - 1) {
+        const Meeting& other = *wave[first_lane(rest)];
+        if (!same_place(first, other) || ((other.lanes ^ first.lanes) & live) != 0) {
+            return 0;
+        }
+        votes |= other.value != 0 ? bit(first_lane(rest)) : 0;
+    }
+    for (u64 rest = group; rest != 0; rest &= rest - 1) {
+        Meeting& meeting = *wave[first_lane(rest)];
+        if (meeting.kind == Meeting::Kind::ballot) {
+            meeting.result = votes & meeting.lanes;
+        } else {
+            meeting.result = (group & bit(meeting.from)) != 0 ? wave[meeting.from]->value : 0;
+        }
+    }
+    return group;
+}
+
+/// Returns the lanes whose wave operations completed.
+u64 complete_wave(Threads wave) {
+    u64 live = 0;
+    u64 pending = 0;
+    for (std::size_t lane = 0; lane < wave.size(); ++lane) {
+        if (wave[lane] != nullptr) {
+            live |= bit(lane);
+            pending |= wave[lane]->kind != Meeting::Kind::barrier ? bit(lane) : 0;
+        }
+    }
+    u64 completed = 0;
+    while (pending != 0) {
+        const u32 lane = first_lane(pending);
+        completed |= complete_operation(wave, live, lane);
+        pending &= ~(completed | bit(lane));
+    }
+    return completed;
+}
+
+std::size_t complete_barrier(Threads waiting, std::span<u32> released) {
+    std::size_t count = 0;
+    for (u32 rank = 0; rank < waiting.size(); ++rank) {
+        if (const Meeting* meeting = waiting[rank]) {
+            released[count++] = rank;
+            if (meeting->kind != Meeting::Kind::barrier ||
+                !same_place(*meeting, *waiting[released[0]])) {
+                return 0;
+            }
+        }
+    }
+    return count;
+}
+
+} // namespace
+
+std::size_t complete_meetings(Threads waiting, u32 wave_size, std::span<u32> released) {
+    std::size_t count = complete_barrier(waiting, released);
+    if (count != 0) {
+        return count;
+    }
+    for (u32 first = 0; first < waiting.size(); first += wave_size) {
+        const Threads wave =
+            waiting.subspan(first, std::min<std::size_t>(wave_size, waiting.size() - first));
+        for (u64 lanes = complete_wave(wave); lanes != 0; lanes &= lanes - 1) {
+            released[count++] = first + first_lane(lanes);
+        }
+    }
+    return count;
+}
+
+} // namespace accel::detail
