@@ -5,10 +5,10 @@
 
 #include <bits/c++config.h>
 
-// What the host's libstdc++ has precompiled is absent on a GPU, and on the CPU it would allocate
-// from the host's heap.
+// libstdc++'s precompiled std::string is absent on a GPU, and on the CPU it would allocate from the
+// host's heap. -1 compiles strings here, and leaves streams and locales to the library.
 #undef _GLIBCXX_EXTERN_TEMPLATE
-#define _GLIBCXX_EXTERN_TEMPLATE 0
+#define _GLIBCXX_EXTERN_TEMPLATE -1 // NOLINT(bugprone-macro-parentheses)
 
 // glibc's inline putchar and vprintf write straight to the host's stdout.
 #undef __USE_EXTERN_INLINES
