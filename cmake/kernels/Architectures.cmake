@@ -88,7 +88,7 @@ function(accel_architectures result)
         foreach(name IN LISTS names)
             accel_find_llvm()
             if(vendor STREQUAL "CUDA")
-                string(REGEX REPLACE "^([0-9])" "sm_\\1" name "${name}")
+                string(REGEX REPLACE "^([0-9].*)" "sm_\\1" name "${name}")
                 if(NOT name MATCHES "^sm_([0-9]+)[af]?$" OR CMAKE_MATCH_1 LESS 70)
                     message(FATAL_ERROR "${setting} has '${name}'. It takes sm_70 or later, such "
                                         "as \"sm_80;sm_90\", or native.")

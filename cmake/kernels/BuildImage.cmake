@@ -133,7 +133,7 @@ function(write_uses)
 endfunction()
 
 # See accel/detail/registry.hpp.
-set(entry_prefix _ZN5accel6detail5entryI)
+set(entry_prefix _ZN5accel6detail5EntryI)
 set(bounded_tag "8EntryTagILm[0-9]+ELj([1-9][0-9]*)E")
 
 compile()

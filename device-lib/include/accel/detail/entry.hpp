@@ -101,19 +101,23 @@ struct EntryTag {};
 
 #if ACCEL_DETAIL_GPU
 
+/// A class, because newer releases of clang refuse the attribute on a function template.
 template <auto F, class Tag, class Arguments>
-ACCEL_DETAIL_ENTRY [[gnu::used]] void entry(const Arguments arguments, const LaunchHeader header) {
-    target::enter(header);
-    if (target::index() < header.threads) {
-        detail::apply([](const auto&... values) { [[clang::always_inline]] F(values...); },
-                      arguments);
+struct Entry {
+    ACCEL_DETAIL_ENTRY [[gnu::used]] static void run(const Arguments arguments,
+                                                     const LaunchHeader header) {
+        target::enter(header);
+        if (target::index() < header.threads) {
+            detail::apply([](const auto&... values) { [[clang::always_inline]] F(values...); },
+                          arguments);
+        }
     }
-}
+};
 
 #define ACCEL_DETAIL_DECLARE(key, max_threads, name, ...)                                          \
     static_assert(::accel::detail::is_kept(                                                        \
-        &::accel::detail::entry<__VA_ARGS__, ::accel::detail::EntryTag<key, max_threads>,          \
-                                ::accel::detail::ArgumentsOf<__VA_ARGS__>>))
+        &::accel::detail::Entry<__VA_ARGS__, ::accel::detail::EntryTag<key, max_threads>,          \
+                                ::accel::detail::ArgumentsOf<__VA_ARGS__>>::run))
 
 #else
 

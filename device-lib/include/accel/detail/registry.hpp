@@ -1,7 +1,7 @@
 // How a kernel's function leads to its compiled forms.
 //
 // ACCEL_KERNEL gives a kernel a key that every compiler computes alike. In a GPU image its entry
-// is accel::detail::entry<function, EntryTag<key, max threads>, ...>, whose symbol contains
+// is accel::detail::Entry<function, EntryTag<key, max threads>, ...>::run, whose symbol contains
 // "8EntryTagILm<key>E". Its two parameters are a Pack of the arguments and a LaunchHeader.
 //
 // accel_add_kernels also compiles the kernel file for the CPU and hides every symbol of that object
