@@ -21,6 +21,20 @@ Error fail(ErrorKind kind, fmt::format_string<Args...> format, Args&&... args) {
 /// The same error, with "context: " before its message.
 [[gnu::cold]] Error prefixed(std::string_view context, const Error& error);
 
+/// For steps that must all be tried.
+class FirstError {
+public:
+    void note(const Result<>& step) {
+        if (first_ && !step) {
+            first_ = step;
+        }
+    }
+    [[nodiscard]] Result<> result() const { return first_; }
+
+private:
+    Result<> first_ = success();
+};
+
 /// The message of the exception being handled.
 std::string current_exception_text();
 

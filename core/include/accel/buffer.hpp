@@ -169,8 +169,7 @@ struct ElementOfRange<M> {
 
 /// Either end of a copy.
 template <class M>
-concept Range =
-    DeviceRange<M> || (std::ranges::contiguous_range<M> && std::ranges::sized_range<M>);
+concept Range = DeviceRange<M> || (std::ranges::contiguous_range<M> && std::ranges::sized_range<M>);
 
 /// With its const.
 template <class M>
@@ -191,7 +190,8 @@ Bytes bytes_of(M& memory) {
 
 } // namespace detail
 
-/// All or part of a Buffer, usable wherever one is. It is cheap to copy, and keeps the memory alive.
+/// All or part of a Buffer, usable wherever one is. It is cheap to copy, and keeps the memory
+/// alive.
 template <class T>
 class View : public detail::Elements<T, T> {
 public:

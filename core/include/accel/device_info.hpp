@@ -65,7 +65,7 @@ struct BackendInfo {
     /// The driver's version, where there is a driver: "13.0".
     std::string version;
     std::vector<DeviceInfo> devices;
-    /// Empty when there are devices.
+    /// Why there are no devices, or why one is missing; else empty.
     std::string problem;
 };
 
