@@ -17,9 +17,8 @@ struct Diagnosis {
     std::string_view advice;
 };
 
-inline constexpr Diagnosis device_is_lost{
-    ErrorKind::device_lost, "the device is lost until the process restarts. Run with "
-                            "ACCEL_DEVICE=cpu under a sanitizer to find a kernel's fault"};
+/// Core adds the advice.
+inline constexpr Diagnosis device_is_lost{ErrorKind::device_lost, ""};
 
 /// "cuMemAlloc failed with CUDA_ERROR_OUT_OF_MEMORY (2): out of memory; advice".
 /// `name` and `text` are the driver's words for the code, and may be null.

@@ -60,16 +60,6 @@ class CudaDriver final : public Driver {
         return in_context([&] { return api_(entry, args...); });
     }
 
-    /// A driver that has shut down has freed everything.
-    template <class Function, class Handle>
-    Result<> dispose(const EntryPoint<Function>& entry, Handle handle) {
-        auto result = call(entry, handle);
-        if (!result && result.error().vendor_code() == CUDA_ERROR_DEINITIALIZED) {
-            return success();
-        }
-        return result;
-    }
-
     template <class Function, class Handle>
     Result<bool> query(const EntryPoint<Function>& entry, Handle handle) {
         return in_context([&]() -> Result<bool> {
@@ -110,8 +100,8 @@ public:
     }
 
     Result<> release(MemoryKind kind, void* address) override {
-        return kind == MemoryKind::pinned ? dispose(api_.cuMemFreeHost, address)
-                                          : dispose(api_.cuMemFree, on_device(address));
+        return kind == MemoryKind::pinned ? call(api_.cuMemFreeHost, address)
+                                          : call(api_.cuMemFree, on_device(address));
     }
 
     Result<void*> register_host(void* address, std::size_t bytes) override {
@@ -128,7 +118,7 @@ public:
     }
 
     Result<> unregister_host(void* address) override {
-        return dispose(api_.cuMemHostUnregister, address);
+        return call(api_.cuMemHostUnregister, address);
     }
 
     Result<> copy(StreamHandle stream, const CopyRequest& request) override {
@@ -178,7 +168,7 @@ public:
     }
 
     Result<> destroy(StreamHandle stream) override {
-        return dispose(api_.cuStreamDestroy, native(stream));
+        return call(api_.cuStreamDestroy, native(stream));
     }
     Result<> wait(StreamHandle stream) override {
         return call(api_.cuStreamSynchronize, native(stream));
@@ -202,7 +192,7 @@ public:
         return reinterpret_cast<EventHandle>(event);
     }
     Result<> destroy(EventHandle event) override {
-        return dispose(api_.cuEventDestroy, native(event));
+        return call(api_.cuEventDestroy, native(event));
     }
     Result<> record(EventHandle event, StreamHandle stream) override {
         return call(api_.cuEventRecord, native(event), native(stream));
@@ -225,7 +215,7 @@ public:
         return reinterpret_cast<ModuleHandle>(module);
     }
     Result<> destroy(ModuleHandle module) override {
-        return dispose(api_.cuModuleUnload, native(module));
+        return call(api_.cuModuleUnload, native(module));
     }
     Result<std::vector<std::byte>> link(std::span<const LinkerInput> inputs,
                                         const CompilerOptions& options) override {
@@ -302,7 +292,7 @@ public:
         return call(api_.cuGraphLaunch, native(graph), native(stream));
     }
     Result<> destroy(GraphHandle graph) override {
-        return dispose(api_.cuGraphExecDestroy, native(graph));
+        return call(api_.cuGraphExecDestroy, native(graph));
     }
 
     Result<> set_stack_size(std::size_t bytes) override {

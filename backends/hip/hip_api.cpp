@@ -2,7 +2,6 @@
 
 #include "vendor_calls.hpp"
 
-#include <atomic>
 #include <cstddef>
 #include <cstdlib>
 
@@ -18,8 +17,6 @@ static_assert(hipDeviceAttributeManagedMemory == 24 && hipDeviceAttributeMaxPitc
               hipDeviceAttributeMaxSharedMemoryPerBlock == 74 && hipDeviceAttributeWarpSize == 87);
 static_assert(hipMemcpyDefault == 4);
 
-constinit std::atomic<bool> shut_down = false;
-
 Diagnosis diagnose(hipError_t code, Version version) {
     switch (code) {
     case hipErrorOutOfMemory:
@@ -29,8 +26,6 @@ Diagnosis diagnose(hipError_t code, Version version) {
                                       "open /dev/kfd (the render group)"};
     case hipErrorInsufficientDriver:
         return {ErrorKind::driver, "update the amdgpu kernel driver"};
-    case hipErrorDeinitialized:
-        return {ErrorKind::driver, "the process is exiting"};
     case hipErrorInvalidValue:
     case hipErrorInvalidConfiguration:
     case hipErrorInvalidPitchValue:
@@ -109,18 +104,9 @@ Result<Api> Api::load() {
     return api;
 }
 
-void Api::refuse_calls_at_exit() {
-    // Handlers run in reverse order, so this one precedes those that the runtime has registered.
-    std::atexit([] { shut_down.store(true, std::memory_order_relaxed); });
-}
-
-bool Api::has_shut_down() noexcept { return shut_down.load(std::memory_order_relaxed); }
-
 Error Api::error(hipError_t code, const char* call) const {
-    const bool live = !has_shut_down();
-    return vendor_error(call, static_cast<int>(code),
-                        live ? hipGetErrorName.function(code) : "hipErrorDeinitialized",
-                        live ? hipGetErrorString.function(code) : nullptr, diagnose(code, version));
+    return vendor_error(call, static_cast<int>(code), hipGetErrorName.function(code),
+                        hipGetErrorString.function(code), diagnose(code, version));
 }
 
 } // namespace accel::detail::hip

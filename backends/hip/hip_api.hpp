@@ -108,16 +108,11 @@ struct Api {
     /// Finds the entry points and calls none of them.
     static Result<Api> load();
 
-    /// The runtime tears itself down in static destructors and crashes if it is called afterwards.
-    /// This arranges that from just before then, calls fail with hipErrorDeinitialized instead.
-    static void refuse_calls_at_exit();
-    static bool has_shut_down() noexcept;
-
     [[gnu::cold]] [[nodiscard]] Error error(hipError_t code, const char* call) const;
 
     template <class Function, class... Args>
     Result<> operator()(const EntryPoint<Function>& entry, Args... args) const {
-        const hipError_t code = has_shut_down() ? hipErrorDeinitialized : entry.function(args...);
+        const hipError_t code = entry.function(args...);
         if (code == hipSuccess) [[likely]] {
             return success();
         }

@@ -58,12 +58,6 @@ class HipDriver final : public Driver {
         return on_device([&] { return api_(entry, args...); });
     }
 
-    /// A runtime that has shut down has freed everything.
-    template <class Function, class Handle>
-    Result<> dispose(const EntryPoint<Function>& entry, Handle handle) {
-        return Api::has_shut_down() ? success() : call(entry, handle);
-    }
-
     template <class Function, class Handle>
     Result<bool> query(const EntryPoint<Function>& entry, Handle handle) {
         return on_device([&]() -> Result<bool> {
@@ -105,7 +99,7 @@ public:
     }
 
     Result<> release(MemoryKind kind, void* address) override {
-        return dispose(kind == MemoryKind::pinned ? api_.hipHostFree : api_.hipFree, address);
+        return call(kind == MemoryKind::pinned ? api_.hipHostFree : api_.hipFree, address);
     }
 
     Result<void*> register_host(void* address, std::size_t bytes) override {
@@ -122,7 +116,7 @@ public:
     }
 
     Result<> unregister_host(void* address) override {
-        return dispose(api_.hipHostUnregister, address);
+        return call(api_.hipHostUnregister, address);
     }
 
     Result<> copy(StreamHandle stream, const CopyRequest& request) override {
@@ -165,7 +159,7 @@ public:
     }
 
     Result<> destroy(StreamHandle stream) override {
-        return dispose(api_.hipStreamDestroy, native(stream));
+        return call(api_.hipStreamDestroy, native(stream));
     }
     Result<> wait(StreamHandle stream) override {
         return call(api_.hipStreamSynchronize, native(stream));
@@ -188,7 +182,7 @@ public:
         return reinterpret_cast<EventHandle>(event);
     }
     Result<> destroy(EventHandle event) override {
-        return dispose(api_.hipEventDestroy, native(event));
+        return call(api_.hipEventDestroy, native(event));
     }
     Result<> record(EventHandle event, StreamHandle stream) override {
         return call(api_.hipEventRecord, native(event), native(stream));
@@ -213,7 +207,7 @@ public:
         return reinterpret_cast<ModuleHandle>(module);
     }
     Result<> destroy(ModuleHandle module) override {
-        return dispose(api_.hipModuleUnload, native(module));
+        return call(api_.hipModuleUnload, native(module));
     }
     Result<std::vector<std::byte>> link(std::span<const LinkerInput> /*inputs*/,
                                         const CompilerOptions& /*options*/) override {
@@ -292,7 +286,7 @@ public:
         return call(api_.hipGraphLaunch, native(graph), native(stream));
     }
     Result<> destroy(GraphHandle graph) override {
-        return dispose(api_.hipGraphExecDestroy, native(graph));
+        return call(api_.hipGraphExecDestroy, native(graph));
     }
 
     Result<> set_stack_size(std::size_t bytes) override {

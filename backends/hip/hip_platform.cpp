@@ -144,7 +144,6 @@ Result<Platform*> load_hip() {
     if (!count) {
         return prefixed(api.path, count.error());
     }
-    hip::Api::refuse_calls_at_exit();
     // Never destroyed, so that handles in static storage can outlive everything else.
     static auto* const platform = new HipPlatform(std::move(api), count.value());
     return platform;

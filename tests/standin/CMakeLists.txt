@@ -47,6 +47,13 @@ standin_part(standin_machine
     machine/streams.cpp
     machine/twin_engine.cpp
     machine/twins.cpp)
+# Twins run on the CPU backend, even in a build that does not offer it.
+if(NOT ACCEL_HAS_CPU)
+    include(${PROJECT_SOURCE_DIR}/cmake/BoostContext.cmake)
+    file(GLOB cpu_backend CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/backends/cpu/*.cpp)
+    target_sources(standin_machine PRIVATE ${cpu_backend})
+    target_link_libraries(standin_machine PUBLIC accel::boost_context)
+endif()
 
 if(ACCEL_HAS_CUDA)
     standin_part(standin_cuda_facade drivers/cuda.cpp drivers/cuda_jit.cpp)

@@ -56,8 +56,8 @@ private:
 
 class TwinEngine final : public Engine {
 public:
-    TwinEngine(Backend vendor, std::unique_ptr<detail::Driver> cpu)
-        : vendor_(vendor), cpu_(std::move(cpu)) {}
+    TwinEngine(Backend vendor, int wave_size, std::unique_ptr<detail::Driver> cpu)
+        : vendor_(vendor), wave_size_(wave_size), cpu_(std::move(cpu)) {}
 
     [[nodiscard]] Hardware hardware() const override {
         const bool amd = vendor_ == Backend::hip;
@@ -65,7 +65,7 @@ public:
                 .architecture = amd ? "gfx1100" : "sm_90",
                 .memory = std::size_t{8} << 30,
                 .compute_units = 2,
-                .wave_size = 32,
+                .wave_size = wave_size_,
                 .registers_host_memory = true};
     }
 
@@ -81,6 +81,7 @@ public:
 
 private:
     Backend vendor_;
+    int wave_size_;
     std::unique_ptr<detail::Driver> cpu_;
 };
 
@@ -89,7 +90,8 @@ private:
 Result<std::unique_ptr<Engine>> make_twin_engine(Backend vendor) {
     ACCEL_TRY(detail::Platform * platform, detail::load_cpu());
     ACCEL_TRY(auto cpu, platform->open(0));
-    return std::make_unique<TwinEngine>(vendor, std::move(cpu));
+    ACCEL_TRY(const DeviceInfo info, platform->describe(0));
+    return std::make_unique<TwinEngine>(vendor, static_cast<int>(info.wave_size), std::move(cpu));
 }
 
 } // namespace accel::standin

@@ -1,7 +1,6 @@
 // What the CUDA and HIP backends do by themselves.
 #include "rig.hpp"
 
-#include <cstdlib>
 #include <numeric>
 
 using namespace accel;
@@ -98,7 +97,7 @@ TEST_CASE("a callback runs after a fault") {
         rig.driver->call_back(rig.stream, after).value();
         open = true;
         open.notify_one();
-        require_error(rig.driver->wait(rig.stream), ErrorKind::device_lost, "the device is lost");
+        require_error(rig.driver->wait(rig.stream), ErrorKind::device_lost, "(700)");
         REQUIRE(runs == 1);
         // HIP tells a callback nothing of earlier failures.
         REQUIRE(completed == is_hip());
@@ -123,18 +122,5 @@ TEST_CASE("an image too new for the driver is refused, and the next one loads") 
         }
         rig.driver->destroy(rig.driver->load(rig.image, {}).value()).value();
         rig.finish();
-    });
-}
-
-TEST_CASE("after the driver's teardown, frees succeed and other calls are errors") {
-    expect_clean([] {
-        control().allow_leaks = true;
-        static Rig* rig = nullptr;
-        std::atexit([] {
-            const bool freed = rig->driver->release(MemoryKind::device, rig->memory).has_value();
-            const auto waited = rig->driver->wait(rig->stream);
-            std::_Exit(freed && !waited && contains(waited.error().message(), "exiting") ? 0 : 1);
-        });
-        rig = new Rig;
     });
 }
