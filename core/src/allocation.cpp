@@ -10,13 +10,13 @@ namespace {
 /// What every backend aligns an allocation to.
 constexpr std::size_t max_alignment = 256;
 
-struct Range {
+struct Interval {
     std::uintptr_t begin;
     std::uintptr_t end;
     bool writes;
 };
 
-Range range_of(const BufferUse& use) {
+Interval range_of(const BufferUse& use) {
     const auto begin = reinterpret_cast<std::uintptr_t>(use.bytes.address);
     return {begin, begin + use.bytes.size,
             use.writes || (use.bytes.owner->is_module && begin != 0)};
@@ -98,7 +98,7 @@ BufferUse module_use(Allocation& module) { return {{&module, nullptr, ~std::size
 
 void find_conflicts(const BufferUse& use, const Timeline* own, std::vector<Use>& conflicts) {
     if (use.bytes.owner != nullptr) {
-        const Range range = range_of(use);
+        const Interval range = range_of(use);
         use.bytes.owner->usage().find_conflicts(own, range.begin, range.end, range.writes,
                                                 conflicts);
     }
@@ -106,7 +106,7 @@ void find_conflicts(const BufferUse& use, const Timeline* own, std::vector<Use>&
 
 void note_use(const BufferUse& use, const std::shared_ptr<Timeline>& timeline, Position position) {
     if (use.bytes.owner != nullptr) {
-        const Range range = range_of(use);
+        const Interval range = range_of(use);
         use.bytes.owner->usage().note(timeline, position, range.begin, range.end, range.writes);
     }
 }
