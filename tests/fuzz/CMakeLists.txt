@@ -52,3 +52,17 @@ endif()
 accel_fuzz_images(images BINARIES)
 accel_fuzz_images(bundles BUNDLES)
 accel_fuzz_images(ptx PTX -max_len=4096 "-dict=${CMAKE_CURRENT_SOURCE_DIR}/ptx.dict")
+
+add_executable(accel_fuzz_print print_fuzzer.cpp "${core}/faults.cpp" "${core}/print/decoder.cpp"
+    "${core}/print/printf.cpp" "${core}/print/renderer.cpp")
+target_link_libraries(accel_fuzz_print PRIVATE accel_fuzz_base)
+accel_fuzz_test(print accel_fuzz_print -max_len=4200 -len_control=20
+    "-dict=${CMAKE_CURRENT_SOURCE_DIR}/print.dict")
+
+add_executable(accel_fuzz_device_name device_name_fuzzer.cpp "${core}/device_name.cpp")
+target_link_libraries(accel_fuzz_device_name PRIVATE accel_fuzz_base)
+accel_fuzz_test(device_name accel_fuzz_device_name -max_len=128
+    "-dict=${CMAKE_CURRENT_SOURCE_DIR}/device_name.dict")
+
+add_custom_target(accel_fuzzers)
+add_dependencies(accel_fuzzers accel_fuzz_image accel_fuzz_print accel_fuzz_device_name)
