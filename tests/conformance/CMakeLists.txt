@@ -1,0 +1,44 @@
+# One suite for every backend. It runs on the device that ACCEL_DEVICE names and needs no file
+# beside it. ACCEL_TEST_SMALL=1 chooses small sizes, for runs under a slow checker.
+include(devices.cmake)
+
+add_library(conformance_kernels STATIC)
+target_link_libraries(conformance_kernels PUBLIC accel::core)
+find_package(Eigen3 CONFIG QUIET)
+find_path(ACCEL_GLM_INCLUDE_DIR glm/mat4x4.hpp)
+if(Eigen3_FOUND AND ACCEL_GLM_INCLUDE_DIR)
+    target_link_libraries(conformance_kernels PUBLIC Eigen3::Eigen)
+    target_include_directories(conformance_kernels SYSTEM PUBLIC "${ACCEL_GLM_INCLUDE_DIR}")
+    target_compile_definitions(conformance_kernels PUBLIC CONFORMANCE_EIGEN_AND_GLM)
+endif()
+accel_add_kernels(conformance_kernels
+    kernels/heap.hpp
+    kernels/math.hpp
+    kernels/plain.hpp
+    kernels/services.hpp)
+
+add_executable(conformance
+    device_test.cpp
+    failure_test.cpp
+    heap_test.cpp
+    kernel_test.cpp
+    math_test.cpp
+    memory_test.cpp
+    module_test.cpp
+    print_test.cpp
+    process_test.cpp
+    stream_test.cpp
+    support.cpp)
+target_link_libraries(conformance PRIVATE
+    conformance_kernels accel_internal doctest::doctest ${CMAKE_DL_LIBS})
+target_compile_definitions(conformance PRIVATE DOCTEST_CONFIG_SUPER_FAST_ASSERTS)
+# The kernels are optimised. Optimising the checks would take longer than it saves.
+target_compile_options(conformance PRIVATE -O0)
+target_precompile_headers(conformance PRIVATE support.hpp)
+include(foreign.cmake)
+
+accel_test_on_devices(conformance cpu cpu_wave64 cuda_standin hip5_standin hip6_standin
+    gfx1100_emulated gfx942_emulated cuda hip)
+
+add_subdirectory(../compile_errors ../compile_errors)
+add_subdirectory(../stress ../stress)

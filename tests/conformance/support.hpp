@@ -1,0 +1,131 @@
+// What every part of the suite shares. It is also the precompiled header.
+#ifndef CONFORMANCE_SUPPORT_HPP
+#define CONFORMANCE_SUPPORT_HPP
+
+#include <accel/accel.hpp>
+
+#include <doctest/doctest.h>
+
+#include <algorithm>
+#include <array>
+#include <atomic>
+#include <chrono>
+#include <complex>
+#include <cstring>
+#include <memory>
+#include <numeric>
+#include <optional>
+#include <ostream>
+#include <random>
+#include <stdexcept>
+#include <string>
+#include <thread>
+#include <vector>
+
+namespace conformance {
+
+using namespace accel;
+using namespace std::chrono_literals;
+using detail::Place;
+using u32 = std::uint32_t;
+using u64 = std::uint64_t;
+using Words = std::initializer_list<std::string_view>;
+
+/// The device under test.
+const Device& device();
+
+enum class Machine { cpu, stand_in, emulator, gpu };
+Machine machine();
+
+/// Whether ACCEL_TEST_SMALL is set or the device is emulated.
+bool is_small();
+/// A size for a real GPU, for the CPU and the stand-ins, or for is_small().
+u32 scaled(u32 gpu, u32 cpu, u32 small);
+
+/// Prints the reason if `condition` holds, and returns `condition`.
+bool skipped(bool condition, const char* reason);
+
+[[noreturn]] void fail_test(const Error& error, Place place);
+void check_error(const Error* error, ErrorKind kind, Words words, Place place);
+void check_contains(std::string_view text, Words words, Place place = Place::here());
+
+/// The value. An error ends the test.
+template <class T>
+T must(Result<T> result, Place place = Place::here()) {
+    if (!result) {
+        fail_test(result.error(), place);
+    }
+    return std::move(result).value();
+}
+
+/// Expects an error of that kind whose message holds each of the words.
+template <class T>
+void refused(const Result<T>& result, ErrorKind kind, Words words = {},
+             Place place = Place::here()) {
+    check_error(result ? nullptr : &result.error(), kind, words, place);
+}
+
+/// Expects ErrorKind::invalid_argument.
+template <class T>
+void invalid(const Result<T>& result, Words words = {}, Place place = Place::here()) {
+    refused(result, ErrorKind::invalid_argument, words, place);
+}
+
+template <class T>
+Buffer<T> zeros(std::size_t count, Memory memory = Memory::device, Place place = Place::here()) {
+    return must(device().allocate<T>(count, memory), place);
+}
+
+template <class Memory>
+auto contents(const Memory& memory, Place place = Place::here()) {
+    return must(memory.download(), place);
+}
+
+Stream new_stream(Place place = Place::here());
+
+/// first, first + 1, ...
+std::vector<int> sequence(std::size_t count, int first = 0);
+
+/// Collects the device's text while it lives. Read `text` after a wait.
+class Capture {
+public:
+    Capture();
+    Capture(const Capture&) = delete;
+    Capture& operator=(const Capture&) = delete;
+    ~Capture();
+
+    std::string text;
+    /// Runs in the sink, before the piece is added.
+    detail::Callable<void(std::string_view)> on_text;
+};
+
+std::vector<std::string> lines_of(std::string_view text);
+/// Expects exactly what kernels::print_lines prints: each line once, whole and in order.
+void check_lines(std::string_view text, u32 threads, u32 lines, Place place = Place::here());
+
+/// Holds a stream's later work until open(), its own end, or a time limit.
+class Gate {
+public:
+    explicit Gate(const Stream& stream);
+    Gate(const Gate&) = delete;
+    Gate& operator=(const Gate&) = delete;
+    ~Gate() { open(); }
+
+    void open() { *open_ = true; }
+
+private:
+    std::shared_ptr<std::atomic<bool>> open_ = std::make_shared<std::atomic<bool>>(false);
+};
+
+/// Holds a stream's later work long enough for unordered work to overtake it.
+void delay(const Stream& stream);
+
+/// Waits for the flag, up to a time limit, and returns it.
+bool eventually(const std::atomic<bool>& flag);
+
+/// Runs one of process_test.cpp's scenarios as this process, and returns its exit status.
+int run_scenario(std::string_view name);
+
+} // namespace conformance
+
+#endif
