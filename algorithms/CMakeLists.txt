@@ -1,0 +1,7 @@
+add_library(accel_algorithms STATIC src/lengths.cpp)
+add_library(accel::algorithms ALIAS accel_algorithms)
+set_target_properties(accel_algorithms PROPERTIES EXPORT_NAME algorithms POSITION_INDEPENDENT_CODE ON)
+target_include_directories(accel_algorithms PUBLIC
+    $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:include>)
+target_link_libraries(accel_algorithms PUBLIC accel::core)
+accel_add_kernels(accel_algorithms include/accel/algorithms/detail/prebuilt.hpp)

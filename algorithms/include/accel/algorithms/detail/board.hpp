@@ -1,0 +1,121 @@
+// How the tiles of a scan learn what precedes them, in one pass: Merrill and Garland's decoupled
+// look-back.
+//
+// A tile posts its own total as soon as it has it. It then reads back over earlier tiles, combining
+// their totals until it meets one that has posted a running total, and posts its own running total.
+// Tiles are numbered in the order in which blocks start, so a block only waits for running ones.
+#pragma once
+
+#include <accel/algorithms/detail/wave.hpp>
+
+#if !ACCEL_ALGORITHM_GPU
+#include <sched.h>
+#endif
+
+namespace accel::algorithms {
+
+enum class Posted : u32 { nothing, tile_total, running_total };
+
+/// Zeroed memory that holds a counter and then an entry for each tile.
+///
+/// Each 64-bit word of an entry carries 32 bits of the value beside the status. An entry whose
+/// words agree on the status is therefore whole, and no access needs a fence.
+template <class T>
+class Board {
+public:
+    static constexpr u64 words_for(u64 tiles) { return counter_words + tiles * entry_words; }
+
+    explicit Board(u64* words) : words_(words) {}
+
+    [[nodiscard]] ACCEL_ALGORITHM_INLINE u32 take_tile() const {
+        return static_cast<u32>(atomic_add(words_[0], 1));
+    }
+
+    ACCEL_ALGORITHM_INLINE void post(u32 tile, Posted status, const T& value) const {
+        u32 bits[entry_words] = {};
+        __builtin_memcpy(bits, &value, sizeof(T));
+        ACCEL_ALGORITHM_UNROLL
+        for (u32 i = 0; i < entry_words; ++i) {
+            atomic_store(entry(tile)[i], u64{static_cast<u32>(status)} << 32 | bits[i]);
+        }
+    }
+
+    /// All that precedes `tile`, which is not the first. For a thread on its own.
+    template <class Op>
+    T look_back_alone(u32 tile, const Op& op) const {
+        T prefix{};
+        for (u32 next = tile;;) {
+            T value;
+            const Posted status = read(next - 1, value);
+            if (status == Posted::nothing) {
+                let_others_run();
+                continue;
+            }
+            prefix = next == tile ? value : static_cast<T>(op(value, prefix));
+            if (status == Posted::running_total) {
+                return prefix;
+            }
+            --next;
+        }
+    }
+
+    /// The same for a whole wave, whose lanes read a tile each and retry together.
+    template <class Op>
+    ACCEL_ALGORITHM_INLINE T look_back(u32 tile, const Op& op) const {
+        const auto backwards = [&](const T& later, const T& earlier) { return op(earlier, later); };
+        T prefix{};
+        for (u32 next = tile;;) {
+            // The first tile only ever posts a running total, which hides the lanes beyond it.
+            T value;
+            const Posted status = read(lane() < next ? next - 1 - lane() : 0, value);
+            const LaneMask running = ballot(status == Posted::running_total);
+            const LaneMask needed = running ^ (running - 1);
+            if ((ballot(status == Posted::nothing) & needed) != 0) {
+                let_others_run();
+                continue;
+            }
+            value = wave_reduce(
+                value, at_most(static_cast<u32>(std::popcount(needed)), wave_size()), backwards);
+            if (lane() == 0) {
+                prefix = next == tile ? value : static_cast<T>(op(value, prefix));
+            }
+            if (running != 0) {
+                return shuffle(prefix, 0);
+            }
+            next -= wave_size();
+        }
+    }
+
+private:
+    /// The counter has a cache line to itself, away from the entries that blocks poll.
+    static constexpr u32 counter_words = 16;
+    static constexpr u32 entry_words = (sizeof(T) + 3) / 4;
+
+    static void let_others_run() {
+#if !ACCEL_ALGORITHM_GPU
+        sched_yield();
+#endif
+    }
+
+    [[nodiscard]] ACCEL_ALGORITHM_INLINE u64* entry(u32 tile) const {
+        return words_ + words_for(tile);
+    }
+
+    ACCEL_ALGORITHM_INLINE Posted read(u32 tile, T& value) const {
+        u32 bits[entry_words];
+        u32 status = ~u32{0};
+        ACCEL_ALGORITHM_UNROLL
+        for (u32 i = 0; i < entry_words; ++i) {
+            const u64 word = atomic_load(entry(tile)[i]);
+            bits[i] = static_cast<u32>(word);
+            // The two totals have no bit in common, so a mixture of them reads as nothing.
+            status &= static_cast<u32>(word >> 32);
+        }
+        __builtin_memcpy(static_cast<void*>(&value), bits, sizeof(T));
+        return static_cast<Posted>(status);
+    }
+
+    u64* words_;
+};
+
+} // namespace accel::algorithms

@@ -1,0 +1,13 @@
+#include <accel/algorithms/detail/lengths.hpp>
+
+namespace accel::algorithms {
+
+Error wrong_length(const Device& device, const char* algorithm, const char* range,
+                   std::size_t length, std::size_t wanted) {
+    return {ErrorKind::invalid_argument,
+            std::string(algorithm) + " on " + device.info().id + ": the " + range + " has " +
+                std::to_string(length) + " elements and must have " + std::to_string(wanted) +
+                "; to use part of a buffer, pass buffer.view(offset, count)"};
+}
+
+} // namespace accel::algorithms

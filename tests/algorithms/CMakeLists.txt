@@ -1,0 +1,30 @@
+add_executable(algorithms_test block_test.cpp contract_test.cpp device_test.cpp)
+target_link_libraries(algorithms_test PRIVATE accel::algorithms accel_internal accel_doctest_main)
+accel_add_kernels(algorithms_test kernels.hpp)
+# The many instances of the checks take longer to optimise than to run.
+set_source_files_properties(block_test.cpp contract_test.cpp device_test.cpp
+    PROPERTIES COMPILE_OPTIONS -Og)
+
+foreach(wave 32 64)
+    add_test(NAME algorithms.cpu.wave${wave} COMMAND algorithms_test)
+    set_tests_properties(algorithms.cpu.wave${wave} PROPERTIES
+        ENVIRONMENT "ACCEL_DEVICE=cpu;ACCEL_CPU_WAVE_SIZE=${wave}" TIMEOUT 600)
+endforeach()
+
+add_test(NAME algorithms.huge COMMAND algorithms_test --test-suite=huge --no-skip)
+set_tests_properties(algorithms.huge PROPERTIES SKIP_REGULAR_EXPRESSION "skipped: ")
+
+find_package(Python3 3.10 QUIET COMPONENTS Interpreter)
+if(ACCEL_HAS_HIP AND ACCEL_HIP_ARCHITECTURES AND Python3_FOUND)
+    add_library(algorithms_add STATIC)
+    target_link_libraries(algorithms_add PRIVATE accel::core)
+    accel_add_kernels(algorithms_add "${PROJECT_SOURCE_DIR}/examples/add/add.hpp")
+    add_test(NAME algorithms.amdgcn
+        COMMAND Python3::Interpreter "${CMAKE_CURRENT_SOURCE_DIR}/amdgcn_test.py" "${ACCEL_LLVM_DIR}"
+            "${CMAKE_CURRENT_BINARY_DIR}/algorithms_add.kernels"
+            "${PROJECT_BINARY_DIR}/algorithms/accel_algorithms.kernels")
+else()
+    add_test(NAME algorithms.amdgcn
+        COMMAND "${CMAKE_COMMAND}" -E echo "skipped: it needs the HIP backend and Python 3.10")
+    set_tests_properties(algorithms.amdgcn PROPERTIES SKIP_REGULAR_EXPRESSION "skipped: ")
+endif()
