@@ -27,6 +27,9 @@ namespace accel::detail {
 #define _GLIBCXX_USE_C99_COMPLEX 0
 #undef _GLIBCXX_USE_C99_COMPLEX_TR1
 #undef _GLIBCXX_USE_C99_COMPLEX_ARC
+
+// A GPU's stack frames have a fixed size. Without alloca, libraries such as Eigen use the heap.
+#define _ALLOCA_H 1
 #endif
 
 #ifdef __NVPTX__

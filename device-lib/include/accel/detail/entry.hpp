@@ -168,7 +168,7 @@ extern const KernelFile this_kernel_file;
 template <auto F>
 void run_threads(const CpuBlock& block, const void* bytes, u64 begin, const u64& end) {
     const auto arguments = *static_cast<const ArgumentsOf<F>*>(bytes);
-    target::CpuThread& thread = target::cpu_thread;
+    target::CpuThread& thread = target::this_thread();
     thread.block = &block;
     for (u64 index = begin; index < end; ++index) {
         thread.index = index;

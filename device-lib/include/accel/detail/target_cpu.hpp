@@ -19,17 +19,21 @@ struct CpuThread {
 
 extern __thread CpuThread cpu_thread;
 
+/// In position-independent code GCC finds a thread-local's address anew in each turn of a loop, but
+/// it hoists this call.
+[[gnu::const, gnu::noinline]] inline CpuThread& this_thread() noexcept { return cpu_thread; }
+
 u64 meet(Meeting meeting);
 void* shared_array(const void* site, std::size_t bytes, std::size_t alignment, Place place);
 [[noreturn]] void end_thread();
 void pause(u32 nanoseconds);
 
-inline LaunchHeader launch() { return cpu_thread.block->header; }
-inline u64 index() { return cpu_thread.index; }
-inline u32 thread_rank() { return static_cast<u32>(index() - cpu_thread.block->first); }
-inline Dim3 block_index() { return cpu_thread.block->position; }
-inline Dim3 block_size() { return cpu_thread.block->size; }
-inline Dim3 grid_size() { return cpu_thread.block->grid; }
+inline LaunchHeader launch() { return this_thread().block->header; }
+inline u64 index() { return this_thread().index; }
+inline u32 thread_rank() { return static_cast<u32>(index() - this_thread().block->first); }
+inline Dim3 block_index() { return this_thread().block->position; }
+inline Dim3 block_size() { return this_thread().block->size; }
+inline Dim3 grid_size() { return this_thread().block->grid; }
 
 inline Dim3 thread_index() {
     const Dim3 size = block_size();
@@ -37,7 +41,7 @@ inline Dim3 thread_index() {
     return {rank % size.x, rank / size.x % size.y, rank / size.x / size.y};
 }
 
-inline u32 wave_size() { return cpu_thread.block->wave_size; }
+inline u32 wave_size() { return this_thread().block->wave_size; }
 inline u32 lane() { return thread_rank() & (wave_size() - 1); }
 
 inline u64 ballot(u64 lanes, bool vote, Place place) {
@@ -56,7 +60,7 @@ inline u32 shuffle(u64, u32 value, u32) { return value; }
 inline void converge(u64) {}
 
 inline void barrier(Place place) { meet({Meeting::Kind::barrier, place.file, place.line}); }
-inline void* dynamic_shared() { return cpu_thread.block->dynamic_shared; }
+inline void* dynamic_shared() { return this_thread().block->dynamic_shared; }
 
 template <class T, std::size_t N, class Site>
 void* shared(Place place) {
