@@ -1,0 +1,59 @@
+# accel-bench needs only the system's libraries at run time, so that it can be copied to a GPU's host.
+add_executable(accel-bench allocations.cpp data.cpp main.cpp measure.cpp runner.cpp rows/cpu.cpp)
+target_link_libraries(accel-bench PRIVATE accel::core accel_internal)
+accel_add_kernels(accel-bench plain_kernels.hpp)
+
+find_package(OpenMP QUIET COMPONENTS CXX)
+if(OpenMP_CXX_FOUND AND ACCEL_HAS_CPU)
+    set_source_files_properties(rows/cpu.cpp PROPERTIES COMPILE_FLAGS "${OpenMP_CXX_FLAGS}")
+    find_library(static_gomp libgomp.a NO_CACHE HINTS ${CMAKE_CXX_IMPLICIT_LINK_DIRECTORIES})
+    if(static_gomp AND CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+        target_link_libraries(accel-bench PRIVATE "${static_gomp}" ${CMAKE_DL_LIBS})
+    else()
+        target_link_libraries(accel-bench PRIVATE ${OpenMP_CXX_LIBRARIES})
+    endif()
+endif()
+
+function(add_cuda_peer name)
+    accel_architectures(targets)
+    list(FILTER targets INCLUDE REGEX "^sm_")
+    list(TRANSFORM targets REPLACE "sm_(.*)" "-gencode=arch=compute_\\1,code=[sm_\\1,compute_\\1]")
+    set(source "${CMAKE_CURRENT_SOURCE_DIR}/peer/${name}.cu")
+    set(object "${CMAKE_CURRENT_BINARY_DIR}/${name}.cu.o")
+    add_custom_command(OUTPUT "${object}"
+        COMMAND "${ACCEL_NVCC}" -std=c++20 -O3 ${targets} -Xcompiler -fPIC -MD -MF "${object}.d"
+            -c "${source}" -o "${object}"
+        DEPENDS "${source}"
+        DEPFILE "${object}.d"
+        COMMENT "Building CUDA peer ${name}.cu"
+        VERBATIM)
+    target_sources(accel-bench PRIVATE "${object}")
+endfunction()
+
+if(ACCEL_HAS_CUDA AND ACCEL_NVCC)
+    find_library(static_cudart cudart_static NO_CACHE
+        HINTS "${ACCEL_CUDA_INCLUDE_DIR}/.." PATH_SUFFIXES lib64 lib)
+    find_file(cub_transform cub/device/device_transform.cuh NO_CACHE
+        HINTS "${ACCEL_CUDA_INCLUDE_DIR}" PATH_SUFFIXES cccl)
+endif()
+if(static_cudart AND cub_transform)
+    foreach(name cub peer services)
+        add_cuda_peer(${name})
+    endforeach()
+    target_sources(accel-bench PRIVATE
+        rows/bandwidth.cpp rows/calls.cpp rows/heap.cpp rows/print.cpp rows/process.cpp)
+    accel_add_kernels(accel-bench service_kernels.hpp)
+    set_source_files_properties(main.cpp PROPERTIES COMPILE_DEFINITIONS BENCH_HAS_CUDA=1)
+    target_link_libraries(accel-bench PRIVATE
+        accel::algorithms "${static_cudart}" Threads::Threads ${CMAKE_DL_LIBS} rt)
+else()
+    message(STATUS "accel: the benchmark has no GPU rows: they need nvcc from CUDA 12.9 or later")
+endif()
+
+if(ACCEL_BUILD_TESTS)
+    add_test(NAME bench.json COMMAND accel-bench --json --size 1048576 cpu_add)
+    set_tests_properties(bench.json PROPERTIES SKIP_RETURN_CODE 77 PASS_REGULAR_EXPRESSION
+        [["name": "cpu_add", "accel": [0-9.]+, "peer": [0-9.]+, "unit": "GB/s", "speedup": [0-9.]+]])
+    add_test(NAME bench.unknown_row COMMAND accel-bench nonsense)
+    set_tests_properties(bench.unknown_row PROPERTIES PASS_REGULAR_EXPRESSION "no row nonsense")
+endif()

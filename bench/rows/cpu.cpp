@@ -1,0 +1,68 @@
+// The CPU backend beside OpenMP.
+#include "../data.hpp"
+#include "../plain_kernels.hpp"
+#include "../row.hpp"
+
+#include <accel/accel.hpp>
+
+#include <thread>
+
+namespace bench {
+namespace {
+
+#ifdef _OPENMP
+
+void openmp_add(const float* a, const float* b, float* c, std::size_t count, int threads) {
+#pragma omp parallel for simd num_threads(threads)
+    for (std::size_t i = 0; i < count; ++i) {
+        c[i] = a[i] + b[i];
+    }
+}
+
+/// Each side's workers spin for a while after a loop. This lets the other side's go to sleep, and
+/// wakes this side's, before the timing starts.
+template <class Work>
+Sample undisturbed(Work work) {
+    return [work] {
+        std::this_thread::sleep_for(std::chrono::milliseconds(20));
+        work();
+        return seconds_of(work);
+    };
+}
+
+Comparison cpu_add(std::size_t count) {
+    const auto cpu = accel::Device::open("cpu").value();
+    const auto threads = static_cast<int>(cpu.info().compute_units);
+    auto a = cpu.allocate<float>(count, accel::uninitialized).value();
+    auto b = cpu.allocate<float>(count, accel::uninitialized).value();
+    auto c = cpu.allocate<float>(count).value();
+    fill_random(a.span(), seed_a);
+    fill_random(b.span(), seed_b);
+    const auto ours = [&] { accel::run<add>(cpu, accel::Threads{count}, a, b, c).value(); };
+    const auto theirs = [&] { openmp_add(a.data(), b.data(), c.data(), count, threads); };
+
+    ours();
+    require(is_a_plus_b(c.span()), "accel's result is wrong");
+    accel::fill(c, 0).value();
+    theirs();
+    require(is_a_plus_b(c.span()), "the peer's result is wrong");
+    Comparison result =
+        compare(undisturbed(ours), undisturbed(theirs), 1.2).bandwidth(3 * count * sizeof(float));
+    result.note = std::to_string(threads) + " threads";
+    return result;
+}
+
+#else
+
+Comparison cpu_add(std::size_t) { throw Skipped("it needs OpenMP and the CPU backend"); }
+
+#endif
+
+} // namespace
+
+Group cpu_rows(const Settings& settings) {
+    // A quarter of the GPU's arrays is still far larger than any cache.
+    return {{"cpu_add", 0.8, [=] { return cpu_add(settings.bytes / sizeof(float) / 4); }}};
+}
+
+} // namespace bench
