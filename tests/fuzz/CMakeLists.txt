@@ -63,6 +63,3 @@ add_executable(accel_fuzz_device_name device_name_fuzzer.cpp "${core}/device_nam
 target_link_libraries(accel_fuzz_device_name PRIVATE accel_fuzz_base)
 accel_fuzz_test(device_name accel_fuzz_device_name -max_len=128
     "-dict=${CMAKE_CURRENT_SOURCE_DIR}/device_name.dict")
-
-add_custom_target(accel_fuzzers)
-add_dependencies(accel_fuzzers accel_fuzz_image accel_fuzz_print accel_fuzz_device_name)
