@@ -23,7 +23,7 @@ def parsing_flags(words: list[str]) -> Flags:
     """The flags that decide what the compiler reads."""
     kept: list[str] = []
     for word, following in zip(words, [*words[1:], ""], strict=True):
-        if word in ("-isystem", "-include"):
+        if word == "-isystem":
             kept += [word, following]
         elif re.match(r"-(D|U|I|isystem|idirafter|std=|no|march|mcpu|fno-exc|-target|-cuda)", word):
             kept.append(word)

@@ -1,0 +1,20 @@
+// Its kernel needs the target's definitions, and a header on the target's include path.
+#include <accel/kernel.hpp>
+
+#include <offset.hpp>
+
+static void compute(accel::Span<int> out) { out[0] = FACTOR * offset + int{sizeof(GREETING)}; }
+ACCEL_KERNEL(compute);
+
+#if ACCEL_HOST
+#include <accel/accel.hpp>
+
+#include <cstdio>
+
+int main() {
+    const auto device = accel::Device::open().value();
+    auto out = device.allocate<int>(1).value();
+    accel::run<compute>(device, accel::Threads{1}, out).value();
+    std::printf("%d\n", out.download().value()[0]);
+}
+#endif

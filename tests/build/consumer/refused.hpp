@@ -1,0 +1,2 @@
+// The tests replace this file with kernels that must not build.
+#pragma once
