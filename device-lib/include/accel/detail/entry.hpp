@@ -186,8 +186,9 @@ struct Name {
     }
 };
 
+/// Protected, so that a shared library runs its own kernel even if another has one of that key.
 template <u64 Key, u64 Name>
-[[gnu::used, gnu::visibility("default")]] const KernelRecord&
+[[gnu::used, gnu::visibility("protected")]] const KernelRecord&
 added_by_accel_add_kernels() noexcept {
     return *record_of(Identity<Key, Name>{});
 }
