@@ -47,7 +47,7 @@ Result<SharedLibrary> SharedLibrary::open(std::string_view what,
         const std::string_view reason = text != nullptr ? text : "unknown error";
         attempts.append(attempts.empty() ? "" : ", ").append(candidate);
         if (!means_absent(reason, candidate)) {
-            attempts += fmt::format(" ({})", reason);
+            attempts += to_text(" ({})", reason);
             broken = true;
         }
     }

@@ -2,8 +2,7 @@
 #pragma once
 
 #include "backend.hpp"
-
-#include <fmt/core.h>
+#include "errors.hpp"
 
 #include <cstddef>
 #include <string_view>
@@ -25,7 +24,7 @@ inline constexpr Diagnosis device_is_lost{ErrorKind::device_lost, ""};
 inline Error vendor_error(const char* call, int code, const char* name, const char* text,
                           const Diagnosis& diagnosis) {
     const std::string_view code_name = name != nullptr ? name : "an unknown code";
-    std::string message = fmt::format("{} failed with {} ({})", call, code_name, code);
+    std::string message = to_text("{} failed with {} ({})", call, code_name, code);
     if (text != nullptr && text != code_name) {
         message.append(": ").append(text);
     }

@@ -1,6 +1,6 @@
 #include "cuda_jit.hpp"
 
-#include <fmt/core.h>
+#include "errors.hpp"
 
 #include <cstdint>
 #include <string_view>
@@ -47,9 +47,9 @@ public:
         const Error& error = result.error();
         std::string message = error.message();
         if (error.vendor_code() == CUDA_ERROR_UNSUPPORTED_PTX_VERSION) {
-            message += fmt::format("; the code is PTX {}, too new for a driver that supports CUDA "
-                                   "{}.{}: update the driver, or build for an older PTX version",
-                                   ptx_version(image), api_.version.major, api_.version.minor);
+            message += to_text("; the code is PTX {}, too new for a driver that supports CUDA "
+                               "{}.{}: update the driver, or build for an older PTX version",
+                               ptx_version(image), api_.version.major, api_.version.minor);
         }
         const std::string_view log = log_.data();
         if (const std::size_t last = log.find_last_not_of(" \n"); last != std::string_view::npos) {

@@ -36,9 +36,8 @@ public:
             }
             return static_cast<std::uint32_t>(value);
         };
-        info.architecture =
-            fmt::format("sm_{}{}", get(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR),
-                        get(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR));
+        info.architecture = to_text("sm_{}{}", get(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR),
+                                    get(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR));
         info.compute_units = get(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT);
         info.wave_size = get(CU_DEVICE_ATTRIBUTE_WARP_SIZE);
 

@@ -47,10 +47,10 @@ Error DeviceState::annotate(const Error& error) const {
         return prefixed(info_.id, error);
     }
     return {error.kind(),
-            fmt::format("{}: the device is lost until the process ends: {}. Look for a bad pointer "
-                        "in a kernel (ACCEL_DEVICE=cpu with AddressSanitizer finds it), or for "
-                        "recursion deeper than Device::set_stack_size allows",
-                        info_.id, error.message()),
+            to_text("{}: the device is lost until the process ends: {}. Look for a bad pointer "
+                    "in a kernel (ACCEL_DEVICE=cpu with AddressSanitizer finds it), or for "
+                    "recursion deeper than Device::set_stack_size allows",
+                    info_.id, error.message()),
             error.vendor_code()};
 }
 

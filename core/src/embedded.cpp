@@ -13,7 +13,7 @@ ImageFormat format_of(const EmbeddedImage& image) {
 }
 
 Result<const ImageKernel*> find_entry(const Image& image, const KernelRecord& record) {
-    const std::string tag = fmt::format("8EntryTagILm{}E", record.key);
+    const std::string tag = to_text("8EntryTagILm{}E", record.key);
     const auto has_tag = [&](const ImageKernel& kernel) {
         return kernel.symbol.find(tag) != std::string::npos;
     };
@@ -57,10 +57,9 @@ Result<const LoadedImage*> EmbeddedKernels::load(const KernelFile& file) {
             candidates.push_back({format_of(image), image.target});
         }
         const DeviceInfo& info = device_.info();
-        const std::string advice =
-            fmt::format("Add {} to the CMake setting ACCEL_{}_ARCHITECTURES",
-                        info.architecture.substr(0, info.architecture.find(':')),
-                        info.backend == Backend::cuda ? "CUDA" : "HIP");
+        const std::string advice = to_text("Add {} to the CMake setting ACCEL_{}_ARCHITECTURES",
+                                           info.architecture.substr(0, info.architecture.find(':')),
+                                           info.backend == Backend::cuda ? "CUDA" : "HIP");
         ACCEL_TRY(const auto ranked, rank_images(info, candidates, file.name, advice));
         const auto image_at = [&](std::size_t at) -> Result<Image> {
             ACCEL_TRY(auto parsed, parse_images({images[at].begin, images[at].end}));

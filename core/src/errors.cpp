@@ -4,12 +4,16 @@
 
 namespace accel::detail {
 
+std::string make_text(fmt::string_view format, fmt::format_args args) {
+    return fmt::vformat(format, args);
+}
+
 Error make_error(ErrorKind kind, fmt::string_view format, fmt::format_args args) {
-    return {kind, fmt::vformat(format, args)};
+    return {kind, make_text(format, args)};
 }
 
 Error prefixed(std::string_view context, const Error& error) {
-    return {error.kind(), fmt::format("{}: {}", context, error.message()), error.vendor_code()};
+    return {error.kind(), to_text("{}: {}", context, error.message()), error.vendor_code()};
 }
 
 std::string current_exception_text() {
@@ -25,14 +29,14 @@ std::string current_exception_text() {
 std::string size_text(std::uint64_t bytes) {
     static constexpr std::array units{"KiB", "MiB", "GiB", "TiB", "PiB", "EiB"};
     if (bytes < 1024) {
-        return fmt::format("{} B", bytes);
+        return to_text("{} B", bytes);
     }
     double size = static_cast<double>(bytes) / 1024;
     std::size_t unit = 0;
     for (; size >= 1024; ++unit) {
         size /= 1024;
     }
-    return fmt::format("{:.4g} {}", size, units.at(unit));
+    return to_text("{:.4g} {}", size, units.at(unit));
 }
 
 } // namespace accel::detail

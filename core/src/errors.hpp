@@ -11,6 +11,14 @@
 
 namespace accel::detail {
 
+std::string make_text(fmt::string_view format, fmt::format_args args);
+
+/// fmt::format, compiled once: header-only, it costs each file that calls it several seconds.
+template <class... Args>
+std::string to_text(fmt::format_string<Args...> format, Args&&... args) {
+    return make_text(format, fmt::make_format_args(args...));
+}
+
 [[gnu::cold]] Error make_error(ErrorKind kind, fmt::string_view format, fmt::format_args args);
 
 template <class... Args>

@@ -80,15 +80,15 @@ Result<Geometry> FunctionState::plan_shape(const Shape& shape) const {
                         "cannot launch {}: the block's size along {} is 0", name, axis.name);
         }
         if (axis.block > axis.max_block) {
-            return over_limit(fmt::format("the block's size along {}", axis.name), axis.block,
+            return over_limit(to_text("the block's size along {}", axis.name), axis.block,
                               "the device's block limit", axis.max_block);
         }
         if (axis.grid > axis.max_grid) {
-            return over_limit(fmt::format("the grid's size along {}", axis.name), axis.grid,
+            return over_limit(to_text("the grid's size along {}", axis.name), axis.grid,
                               "the device's grid limit", axis.max_grid);
         }
         if (axis.grid * axis.block > limits.threads_per_axis) {
-            return over_limit(fmt::format("the number of threads along {}", axis.name),
+            return over_limit(to_text("the number of threads along {}", axis.name),
                               axis.grid * axis.block, "the device's threads_per_axis limit",
                               limits.threads_per_axis);
         }

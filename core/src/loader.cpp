@@ -7,13 +7,13 @@ Error refusal(const DeviceState& device, const Image& image, const Error& error)
     const Version driver = device.platform().version();
     std::string version;
     if (image.format == ImageFormat::ptx) {
-        version = fmt::format(" of version {}.{}", image.version / 10, image.version % 10);
+        version = to_text(" of version {}.{}", image.version / 10, image.version % 10);
     } else if (image.format == ImageFormat::code_object) {
-        version = fmt::format(" of version {} (ACCEL_HIP_CODE_OBJECT sets that of accel's kernels)",
-                              image.version);
+        version = to_text(" of version {} (ACCEL_HIP_CODE_OBJECT sets that of accel's kernels)",
+                          image.version);
     }
-    return prefixed(fmt::format("driver {}.{} refused the {}{}", driver.major, driver.minor,
-                                describe(image.format, image.target), version),
+    return prefixed(to_text("driver {}.{} refused the {}{}", driver.major, driver.minor,
+                            describe(image.format, image.target), version),
                     error);
 }
 

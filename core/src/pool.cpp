@@ -110,13 +110,13 @@ Result<void*> Pool::allocate(MemoryKind kind, std::size_t bytes) {
 Error Pool::exhausted(MemoryKind kind, std::size_t bytes, int vendor_code) {
     static constexpr std::array names{"device", "pinned", "managed"};
     std::string message =
-        fmt::format("out of {} memory: asked for {} ({} bytes)",
-                    names.at(static_cast<std::size_t>(kind)), size_text(bytes), bytes);
+        to_text("out of {} memory: asked for {} ({} bytes)",
+                names.at(static_cast<std::size_t>(kind)), size_text(bytes), bytes);
     if (const auto free = device_.driver().free_memory(); free && kind != MemoryKind::pinned) {
-        message += fmt::format(", and {} of {} is free", size_text(free.value()),
-                               size_text(device_.info().memory));
+        message += to_text(", and {} of {} is free", size_text(free.value()),
+                           size_text(device_.info().memory));
     }
-    message += fmt::format("; this program holds {}", size_text(totals(kind).in_use));
+    message += to_text("; this program holds {}", size_text(totals(kind).in_use));
     return {ErrorKind::out_of_memory, std::move(message), vendor_code};
 }
 

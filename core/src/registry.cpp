@@ -148,7 +148,7 @@ Result<Platform*> platform_of(Backend backend) {
 }
 
 std::string id_of(DeviceName name) {
-    return fmt::format("{}:{}", to_string(name.backend), name.ordinal);
+    return to_text("{}:{}", to_string(name.backend), name.ordinal);
 }
 
 Result<DeviceInfo> describe(Platform& platform, DeviceName name) {
@@ -240,8 +240,7 @@ BackendInfo describe_backend(Backend backend) {
         const std::lock_guard lock(registry().mutex);
         ACCEL_TRY(auto* platform, platform_of(backend));
         if (backend != Backend::cpu) {
-            info.version =
-                fmt::format("{}.{}", platform->version().major, platform->version().minor);
+            info.version = to_text("{}.{}", platform->version().major, platform->version().minor);
         }
         FirstError first;
         for (int ordinal = 0; ordinal < platform->device_count(); ++ordinal) {

@@ -40,9 +40,9 @@ public:
             return detail::fail(ErrorKind::out_of_memory,
                                 "the emulator has no room for a module of {} bytes", bytes);
         }
-        auto module =
-            channel.ask(fmt::format("load {} {}", reinterpret_cast<std::uintptr_t>(memory), image),
-                        ErrorKind::invalid_image);
+        auto module = channel.ask(
+            detail::to_text("load {} {}", reinterpret_cast<std::uintptr_t>(memory), image),
+            ErrorKind::invalid_image);
         if (!module) {
             release(memory);
             return module;
@@ -54,7 +54,8 @@ public:
 
     void unload(std::uint64_t module) override {
         // This fails only where nothing is left to unload.
-        (void)worker_->modules().ask(fmt::format("unload {}", module), ErrorKind::invalid_argument);
+        (void)worker_->modules().ask(detail::to_text("unload {}", module),
+                                     ErrorKind::invalid_argument);
         const std::lock_guard lock(mutex_);
         if (const auto memory = module_memory_.extract(module)) {
             release(memory.mapped());
@@ -63,7 +64,7 @@ public:
 
     Result<void*> global(std::uint64_t module, const std::string& symbol) override {
         ACCEL_TRY(const auto address,
-                  worker_->modules().ask(fmt::format("global {} {}", module, hex(symbol)),
+                  worker_->modules().ask(detail::to_text("global {} {}", module, hex(symbol)),
                                          ErrorKind::invalid_argument));
         return reinterpret_cast<void*>(address);
     }
@@ -71,11 +72,11 @@ public:
     Result<> run(std::uint64_t module, const std::string& kernel, Dim3 grid, Dim3 block,
                  std::uint32_t shared_bytes, std::uint32_t stack_bytes,
                  std::span<const std::byte> parameters) override {
-        ACCEL_TRY(worker_->dispatches().ask(fmt::format("run {} {} {},{},{} {},{},{} {} {} {}",
-                                                        module, hex(kernel), grid.x, grid.y, grid.z,
-                                                        block.x, block.y, block.z, shared_bytes,
-                                                        stack_bytes, hex(parameters)),
-                                            ErrorKind::invalid_argument));
+        ACCEL_TRY(worker_->dispatches().ask(
+            detail::to_text("run {} {} {},{},{} {},{},{} {} {} {}", module, hex(kernel), grid.x,
+                            grid.y, grid.z, block.x, block.y, block.z, shared_bytes, stack_bytes,
+                            hex(parameters)),
+            ErrorKind::invalid_argument));
         return success();
     }
 

@@ -1,5 +1,7 @@
 #include "worker_process.hpp"
 
+#include "errors.hpp"
+
 #include "arena_layout.hpp"
 
 #include <spawn.h>
@@ -35,7 +37,7 @@ std::vector<std::string> worker_environment() {
     std::vector<std::string> entries{"CC=" ACCEL_EMULATOR_CLANG};
     for (const char* name : {"PATH", "HOME", "XDG_CACHE_HOME", "TMPDIR", "LD_LIBRARY_PATH"}) {
         if (const char* value = std::getenv(name)) {
-            entries.push_back(fmt::format("{}={}", name, value));
+            entries.push_back(detail::to_text("{}={}", name, value));
         }
     }
     return entries;
@@ -130,16 +132,16 @@ Result<std::unique_ptr<WorkerProcess>> WorkerProcess::start(const std::string& c
     ACCEL_TRY(
         const pid_t process,
         spawn({ACCEL_EMULATOR_PYTHON, "-I", "-B", ACCEL_EMULATOR_WORKER,
-               fmt::format("--checkout={}", checkout),
-               fmt::format("--engine={}", ACCEL_EMULATOR_ENGINE),
-               fmt::format("--parent={}", ::getpid()),
-               fmt::format("--arena-file={}", arena.file().number()),
-               fmt::format("--arena={}", address(arena.base())),
-               fmt::format("--arena-bytes={}", arena_bytes),
-               fmt::format("--dispatch-area={}", address(arena.allocate(dispatch_area_bytes))),
-               fmt::format("--dispatch-area-bytes={}", dispatch_area_bytes),
-               fmt::format("--module-socket={}", modules.theirs.number()),
-               fmt::format("--dispatch-socket={}", dispatches.theirs.number())},
+               detail::to_text("--checkout={}", checkout),
+               detail::to_text("--engine={}", ACCEL_EMULATOR_ENGINE),
+               detail::to_text("--parent={}", ::getpid()),
+               detail::to_text("--arena-file={}", arena.file().number()),
+               detail::to_text("--arena={}", address(arena.base())),
+               detail::to_text("--arena-bytes={}", arena_bytes),
+               detail::to_text("--dispatch-area={}", address(arena.allocate(dispatch_area_bytes))),
+               detail::to_text("--dispatch-area-bytes={}", dispatch_area_bytes),
+               detail::to_text("--module-socket={}", modules.theirs.number()),
+               detail::to_text("--dispatch-socket={}", dispatches.theirs.number())},
               {arena.file().number(), modules.theirs.number(), dispatches.theirs.number()}));
     // With our copies closed, the worker's death ends a read instead of leaving it waiting.
     modules.theirs = Descriptor();

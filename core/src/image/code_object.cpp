@@ -74,7 +74,7 @@ void check_placement(const Symbol& symbol) {
     const auto& home = symbol.section->header;
     const auto offset = symbol.address - home.sh_addr;
     if (offset > home.sh_size || symbol.size > home.sh_size - offset) {
-        damaged(fmt::format("'{}' lies outside its section", excerpt(symbol.name)));
+        damaged(to_text("'{}' lies outside its section", excerpt(symbol.name)));
     }
 }
 
@@ -102,7 +102,7 @@ Image parse_code_object(Bytes file) {
     }
     for (auto& kernel : metadata.kernels) {
         if (!descriptors.contains(kernel.descriptor)) {
-            damaged(fmt::format("kernel '{}' has no descriptor", excerpt(kernel.signature.symbol)));
+            damaged(to_text("kernel '{}' has no descriptor", excerpt(kernel.signature.symbol)));
         }
         image.kernels.push_back(std::move(kernel.signature));
     }

@@ -79,7 +79,7 @@ std::string target_of(const Elf64_Ehdr& header, const SectionsByName& sections) 
             accelerated |= attribute.id == accelerated_target && attribute.value != 0;
         });
     }
-    return fmt::format("sm_{}{}", number, accelerated ? "a" : "");
+    return to_text("sm_{}{}", number, accelerated ? "a" : "");
 }
 
 bool is_variable(const Symbol& symbol) {
@@ -112,9 +112,9 @@ Image parse_cubin(Bytes file) {
             continue;
         }
         if (symbol.type == STT_FUNC && (symbol.other & symbol_is_kernel) != 0) {
-            const auto info = sections.find(fmt::format(".nv.info.{}", symbol.name));
+            const auto info = sections.find(to_text(".nv.info.{}", symbol.name));
             if (info == sections.end()) {
-                damaged(fmt::format("kernel '{}' has no attributes", excerpt(symbol.name)));
+                damaged(to_text("kernel '{}' has no attributes", excerpt(symbol.name)));
             }
             budget.spend(info->second.size());
             image.kernels.push_back({std::string(symbol.name), parameter_sizes(info->second)});

@@ -1,5 +1,7 @@
 #include "image/decompress.hpp"
 
+#include "errors.hpp"
+
 #include <dlfcn.h>
 #include <lz4.h>
 #include <zstd.h>
@@ -31,7 +33,7 @@ Function* load(Library library, const char* name) {
 }
 
 [[noreturn]] void wrong_size(std::uint64_t size) {
-    damaged(fmt::format("compressed data does not unpack to the stated {} bytes", size));
+    damaged(to_text("compressed data does not unpack to the stated {} bytes", size));
 }
 
 } // namespace

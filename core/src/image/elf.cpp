@@ -170,7 +170,7 @@ std::vector<Symbol> Elf::symbols(std::uint32_t type) const {
 
 const Section& Elf::section(std::uint64_t index) const {
     if (index >= sections_.size()) {
-        damaged(fmt::format("section {} is named, but there are {}", index, sections_.size()));
+        damaged(to_text("section {} is named, but there are {}", index, sections_.size()));
     }
     return sections_[index];
 }

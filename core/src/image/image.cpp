@@ -1,6 +1,8 @@
 // Recognises a file's format and hands it to that format's parser.
 #include "image/image.hpp"
 
+#include "errors.hpp"
+
 #include "image/elf.hpp"
 #include "image/formats.hpp"
 
@@ -76,7 +78,7 @@ const char* to_string(ImageFormat format) noexcept {
 }
 
 std::string describe(ImageFormat format, std::string_view target) {
-    return fmt::format("{} {}", target, to_string(format));
+    return to_text("{} {}", target, to_string(format));
 }
 
 } // namespace accel::detail

@@ -107,10 +107,10 @@ std::string listed(const std::vector<std::string>& choices) {
     constexpr std::size_t most = 50;
     std::string text;
     for (std::size_t i = 0; i < std::min(choices.size(), most); ++i) {
-        text += fmt::format("{}{}", i == 0 ? "" : ", ", choices[i]);
+        text += to_text("{}{}", i == 0 ? "" : ", ", choices[i]);
     }
     if (choices.size() > most) {
-        text += fmt::format(" and {} more, which `accel inspect` lists", choices.size() - most);
+        text += to_text(" and {} more, which `accel inspect` lists", choices.size() - most);
     }
     return text;
 }
@@ -132,7 +132,7 @@ Result<std::size_t> find_symbol(std::span<const std::string_view> symbols, std::
         auto names = names_of(symbols[i]);
         if (wanted == comparable(names.plain) || wanted == comparable(names.signature) ||
             wanted == comparable(names.whole)) {
-            matches.push_back(fmt::format("{} [{}]", names.signature, symbols[i]));
+            matches.push_back(to_text("{} [{}]", names.signature, symbols[i]));
             position = i;
         }
         all.push_back(std::move(names.plain));

@@ -1,5 +1,7 @@
 // PTX text. Only declarations are read; the driver judges what is inside a function.
 #include "image/formats.hpp"
+
+#include "errors.hpp"
 #include "image/ptx_lexer.hpp"
 
 #include <algorithm>
@@ -112,7 +114,7 @@ private:
             const auto name = take_name();
             for (const auto prefix : {"sm_"sv, "compute_"sv}) {
                 if (name.starts_with(prefix)) {
-                    image_.target = fmt::format("sm_{}", excerpt(name.substr(prefix.size())));
+                    image_.target = to_text("sm_{}", excerpt(name.substr(prefix.size())));
                 }
             }
         } while (lexer_.accept(","));
@@ -261,7 +263,7 @@ private:
     void skip_nested(std::string_view open, std::string_view close) {
         for (std::size_t depth = 1; depth > 0;) {
             if (lexer_.peek().empty()) {
-                lexer_.unexpected(fmt::format("a closing '{}'", close));
+                lexer_.unexpected(to_text("a closing '{}'", close));
             }
             const auto token = lexer_.take();
             if (token == open) {

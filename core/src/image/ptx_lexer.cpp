@@ -1,5 +1,7 @@
 #include "image/ptx_lexer.hpp"
 
+#include "errors.hpp"
+
 #include "image/reader.hpp"
 
 #include <algorithm>
@@ -37,13 +39,13 @@ bool PtxLexer::accept(std::string_view wanted) {
 
 void PtxLexer::expect(std::string_view wanted) {
     if (!accept(wanted)) {
-        unexpected(fmt::format("'{}'", wanted));
+        unexpected(to_text("'{}'", wanted));
     }
 }
 
 void PtxLexer::unexpected(std::string_view wanted) const {
     if (token_.empty()) {
-        damaged(fmt::format("the PTX ends at line {}, before {}", line(), wanted));
+        damaged(to_text("the PTX ends at line {}, before {}", line(), wanted));
     }
     reject("line {} of the PTX has '{}' where {} should be", line(), excerpt(token_), wanted);
 }
@@ -64,7 +66,7 @@ void PtxLexer::skip_blanks() {
         } else if (rest.starts_with("/*")) {
             const auto end = text_.find("*/", at_ + 2);
             if (end == std::string_view::npos) {
-                damaged(fmt::format("the comment at line {} of the PTX has no end", line()));
+                damaged(to_text("the comment at line {} of the PTX has no end", line()));
             }
             at_ = end + 2;
         } else {
@@ -80,7 +82,7 @@ std::size_t PtxLexer::token_end() const {
         // PTX strings have no escapes.
         end = text_.find_first_of("\"\n", end);
         if (end == std::string_view::npos || text_[end] != '"') {
-            damaged(fmt::format("the string at line {} of the PTX has no end", line()));
+            damaged(to_text("the string at line {} of the PTX has no end", line()));
         }
         return end + 1;
     }

@@ -33,8 +33,8 @@ template <class... Args>
 /// `what` is the subject of the error's sentence: "the section table".
 inline Bytes slice(Bytes bytes, std::uint64_t offset, std::uint64_t size, std::string_view what) {
     if (offset > bytes.size() || size > bytes.size() - offset) {
-        damaged(fmt::format("{} needs {} bytes at offset {}, but there are {} in all", what, size,
-                            offset, bytes.size()));
+        damaged(to_text("{} needs {} bytes at offset {}, but there are {} in all", what, size,
+                        offset, bytes.size()));
     }
     return bytes.subspan(offset, size);
 }

@@ -1,5 +1,7 @@
 #include "items.hpp"
 
+#include "errors.hpp"
+
 #include <accel/detail/format_string.hpp>
 
 #include <algorithm>
@@ -118,7 +120,7 @@ private:
             pad(items_.bytes(items_.header().payload), out);
         } else if (type == 'p') {
             const u64 address = integer();
-            pad(address == 0 ? "(nil)" : fmt::format("{:#x}", address), out);
+            pad(address == 0 ? "(nil)" : to_text("{:#x}", address), out);
         } else if (type == '%') {
             out.push_back('%');
         } else if (type != 'n') {

@@ -137,7 +137,7 @@ void Machine::tear_down() {
     }
     std::string list;
     for (const auto& [noun, number] : leaks) {
-        list += fmt::format("{}{} x {}", list.empty() ? "" : ", ", number, noun);
+        list += detail::to_text("{}{} x {}", list.empty() ? "" : ", ", number, noun);
     }
     demand(leaks.empty(), "leaked {}", list);
 }

@@ -77,9 +77,10 @@ detail::Image Machine::parse(std::span<const std::byte> bytes) const {
     detail::Image image = std::move(images.value().front());
     if (image.format != ImageFormat::cubin && image.version > personality.newest_image) {
         throw Refusal{is_hip() ? invalid_image : unsupported_ptx_version,
-                      fmt::format("Unsupported .version {}.{}; current version is '{}.{}'",
-                                  image.version / 10, image.version % 10,
-                                  personality.newest_image / 10, personality.newest_image % 10)};
+                      detail::to_text("Unsupported .version {}.{}; current version is '{}.{}'",
+                                      image.version / 10, image.version % 10,
+                                      personality.newest_image / 10,
+                                      personality.newest_image % 10)};
     }
     if (detail::fit(image.format, image.target, personality.vendor, hardware_.architecture) == 0) {
         demand(!is_hip(), "code for {} was loaded on {}", image.target, hardware_.architecture);

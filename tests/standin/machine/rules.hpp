@@ -1,7 +1,7 @@
 // The two ways in which a stand-in says no.
 #pragma once
 
-#include <fmt/core.h>
+#include "errors.hpp"
 
 #include <string>
 
@@ -40,7 +40,7 @@ struct Refusal {
 template <class... Args>
 void demand(bool holds, fmt::format_string<Args...> cause, Args&&... args) {
     if (!holds) {
-        violate(fmt::format(cause, std::forward<Args>(args)...));
+        violate(detail::to_text(cause, std::forward<Args>(args)...));
     }
 }
 
