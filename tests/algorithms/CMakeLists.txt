@@ -1,3 +1,5 @@
+include(../conformance/devices.cmake)
+
 add_executable(algorithms_test block_test.cpp contract_test.cpp device_test.cpp)
 target_link_libraries(algorithms_test PRIVATE accel::algorithms accel_internal accel_doctest_main)
 accel_add_kernels(algorithms_test kernels.hpp)
@@ -5,12 +7,9 @@ accel_add_kernels(algorithms_test kernels.hpp)
 set_source_files_properties(block_test.cpp contract_test.cpp device_test.cpp
     PROPERTIES COMPILE_OPTIONS -Og)
 
-foreach(wave 32 64)
-    add_test(NAME algorithms.cpu.wave${wave} COMMAND algorithms_test)
-    set_tests_properties(algorithms.cpu.wave${wave} PROPERTIES
-        ENVIRONMENT "ACCEL_DEVICE=cpu;ACCEL_CPU_WAVE_SIZE=${wave}" TIMEOUT 600)
-endforeach()
+accel_test_on_devices(algorithms_test cpu cpu_wave64 gfx1100_emulated gfx942_emulated)
 
+# On the default device.
 add_test(NAME algorithms.huge COMMAND algorithms_test --test-suite=huge --no-skip)
 set_tests_properties(algorithms.huge PROPERTIES SKIP_REGULAR_EXPRESSION "skipped: ")
 

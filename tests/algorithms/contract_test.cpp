@@ -18,8 +18,25 @@ TEST_CASE("calls on a stream run in order, and take the standard operators") {
     CHECK(total.download().value()[0] == 5);
 }
 
+TEST_CASE("a graph can replay a scan and a reduce") {
+    const unsigned length = 70'001;
+    auto in = device().allocate<unsigned>(length).value();
+    auto sums = device().allocate<unsigned>(length).value();
+    auto total = device().allocate<unsigned>(1).value();
+    const auto graph =
+        accel::Graph::record(device(), [&](accel::Stream& stream) -> accel::Result<> {
+            ACCEL_TRY(accel::inclusive_scan(stream, in, sums));
+            return accel::reduce(stream, sums, total);
+        }).value();
+    for (const unsigned value : {1U, 2U}) {
+        accel::fill(in, value).value();
+        graph.run().value();
+        CHECK(total.download().value()[0] == value * length * ((length + 1) / 2));
+    }
+}
+
 TEST_CASE("a floating-point reduce gives the same bits on each run and at each alignment") {
-    auto values = random_values<float>(is_emulated() ? 20'011 : 20'000'003);
+    auto values = random_values<float>(is_slow() ? 20'011 : 20'000'003);
     double exact = 0;
     for (float& value : values) {
         value = std::exp(value) / 3;
@@ -29,7 +46,7 @@ TEST_CASE("a floating-point reduce gives the same bits on each run and at each a
     const Guarded unaligned(values, 3);
     const float first = accel::reduce(device(), aligned.view).value();
     CHECK(first == doctest::Approx(exact).epsilon(1e-5));
-    for (int run = 0; run < (is_emulated() ? 1 : 10); ++run) {
+    for (int run = 0; run < (is_slow() ? 1 : 10); ++run) {
         CHECK(accel::reduce(device(), aligned.view).value() == first);
         CHECK(accel::reduce(device(), unaligned.view).value() == first);
     }

@@ -16,10 +16,12 @@ inline const accel::Device& device() {
 
 inline bool is_cpu() { return device().info().backend == accel::Backend::cpu; }
 inline bool is_emulated() { return device().name().find("emulated") != std::string::npos; }
+/// ACCEL_TEST_SMALL is for runs under a slow checker.
+inline bool is_slow() { return is_emulated() || std::getenv("ACCEL_TEST_SMALL") != nullptr; }
 
 /// Around the edges of a row, a wave and a tile of `tile` elements.
 inline std::vector<std::size_t> lengths(std::size_t tile) {
-    if (is_emulated()) {
+    if (is_slow()) {
         return {0, 1, 131, 5 * tile + 3};
     }
     return {0, 1, 2, 33, 131, tile - 1, tile, tile + 1, 4 * tile, 5 * tile + 3, 1'000'003};
