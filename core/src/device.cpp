@@ -101,10 +101,7 @@ Result<HeapUsage> Device::heap_usage() const {
 }
 
 Result<> Device::set_stack_size(std::size_t bytes) const {
-    return state_->call([&]() -> Result<> {
-        ACCEL_TRY(state_->require(info().capabilities.stack_size, "setting the stack size"));
-        return state_->driver().set_stack_size(bytes);
-    });
+    return state_->call([&] { return state_->set_stack_size(bytes); });
 }
 
 } // namespace accel

@@ -61,6 +61,25 @@ Result<> DeviceState::require(bool capability, std::string_view what) const {
     return success();
 }
 
+Result<> DeviceState::set_stack_size(std::size_t recursion) {
+    ACCEL_TRY(require(info_.capabilities.stack_size, "setting the stack size"));
+    const std::lock_guard lock(stack_mutex_);
+    ACCEL_TRY(driver_->set_stack_size(std::max(recursion, recursion + largest_frame_)));
+    recursion_bytes_ = recursion;
+    return success();
+}
+
+Result<> DeviceState::make_room_for_frame(std::size_t bytes) {
+    // Raising the limit costs memory for every resident thread, which a small frame is not worth.
+    constexpr std::size_t small_frame = 512;
+    const std::lock_guard lock(stack_mutex_);
+    if (info_.capabilities.stack_size && bytes > std::max(small_frame, largest_frame_)) {
+        ACCEL_TRY(driver_->set_stack_size(recursion_bytes_ + bytes));
+        largest_frame_ = bytes;
+    }
+    return success();
+}
+
 void DeviceState::defer(const Result<>& result) {
     if (!result) {
         const std::lock_guard lock(mutex_);

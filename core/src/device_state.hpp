@@ -56,6 +56,11 @@ public:
     /// An "unsupported" error unless the capability is there.
     Result<> require(bool capability, std::string_view what) const;
 
+    /// `recursion` is the stack beyond a kernel's own frame. Where calls recurse, a driver sizes
+    /// the stack for that frame alone, so a large frame is added to the limit here.
+    Result<> set_stack_size(std::size_t recursion);
+    Result<> make_room_for_frame(std::size_t bytes);
+
     /// Gives an object to the user. It keeps the device open, and can be dropped from any thread.
     template <class T>
     std::shared_ptr<T> share(std::unique_ptr<T> object) {
@@ -113,6 +118,10 @@ private:
     const std::shared_ptr<Driver> driver_;
     const DeviceInfo info_;
     std::atomic<const char*> disabled_ = nullptr;
+
+    std::mutex stack_mutex_;
+    std::size_t recursion_bytes_ = 1024;
+    std::size_t largest_frame_ = 0;
 
     /// Never held across a driver call.
     std::mutex mutex_;

@@ -6,6 +6,9 @@
 namespace accel::detail {
 namespace {
 
+/// See registry.hpp.
+constexpr const char* twin_suffix = "_in_bounds";
+
 ImageFormat format_of(const EmbeddedImage& image) {
     return image.is_ptx                                       ? ImageFormat::ptx
            : std::string_view(image.target).starts_with("sm") ? ImageFormat::cubin
@@ -15,7 +18,8 @@ ImageFormat format_of(const EmbeddedImage& image) {
 Result<const ImageKernel*> find_entry(const Image& image, const KernelRecord& record) {
     const std::string tag = to_text("8EntryTagILm{}E", record.key);
     const auto has_tag = [&](const ImageKernel& kernel) {
-        return kernel.symbol.find(tag) != std::string::npos;
+        return kernel.symbol.find(tag) != std::string::npos &&
+               !kernel.symbol.ends_with(twin_suffix);
     };
     const auto entry = std::ranges::find_if(image.kernels, has_tag);
     if (entry == image.kernels.end()) {
@@ -82,8 +86,14 @@ Result<> EmbeddedKernels::bind(const KernelRecord& record, FunctionState& functi
     ACCEL_TRY(const auto* entry, find_entry(loaded->image, record));
     ACCEL_TRY(function.handle, device_.driver().function(loaded->handle, entry->symbol.c_str()));
     function.uses = uses_faults | file.images[loaded->chosen].uses;
-    return function.describe(describe(loaded->image.format, loaded->image.target),
-                             record.max_threads);
+    ACCEL_TRY(function.describe(describe(loaded->image.format, loaded->image.target),
+                                record.max_threads));
+
+    const std::string twin = entry->symbol + twin_suffix;
+    if (std::ranges::count(loaded->image.kernels, twin, &ImageKernel::symbol) != 0) {
+        ACCEL_TRY(function.in_bounds, device_.driver().function(loaded->handle, twin.c_str()));
+    }
+    return device_.make_room_for_frame(function.attributes.local_bytes);
 }
 
 Result<const FunctionState*> EmbeddedKernels::find(const KernelRecord& record) {

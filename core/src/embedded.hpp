@@ -27,7 +27,7 @@ private:
     std::mutex loading_;
     std::unordered_map<const KernelFile*, std::unique_ptr<LoadedImage>> images_;
     /// Never held across one.
-    std::mutex mutex_;
+    SpinLock mutex_;
     std::unordered_map<const KernelRecord*, const FunctionState*> by_record_;
     std::vector<std::unique_ptr<FunctionState>> functions_;
 };

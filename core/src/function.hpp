@@ -18,6 +18,8 @@ struct Geometry {
 struct FunctionState {
     DeviceState* device = nullptr;
     FunctionHandle handle = nullptr;
+    /// The twin for launches of Threads within every Span, if the image has one.
+    FunctionHandle in_bounds = nullptr;
     std::string name;
     KernelAttributes attributes;
     /// The uses_* flags; none for a foreign kernel.

@@ -42,8 +42,8 @@ public:
         return {slot, load_acquire(*slot) == ticket + 1 ? slot_words_ : 0};
     }
 
-    void pop() {
-        read_.store(read_.load(std::memory_order_relaxed) + 1, std::memory_order_relaxed);
+    void pop(u32 slots) {
+        read_.store(read_.load(std::memory_order_relaxed) + slots, std::memory_order_relaxed);
     }
     /// Lets kernels reuse the slots that were popped.
     void release() { store_release(*memory_->as<u64>(), read_.load(std::memory_order_relaxed)); }

@@ -13,7 +13,6 @@ using Clock = std::chrono::steady_clock;
 
 constexpr u32 fault_slots = 8;
 constexpr u32 text_slots = 1024;
-constexpr std::size_t text_batch_bytes = 128 << 10;
 
 // After work the thread spins, since more is likely; then it naps for longer and longer.
 constexpr auto spin_time = 30us;
@@ -34,7 +33,8 @@ bool is_within(const Failure& failure, Position from, Position to) {
 
 Services::Services(DeviceState& device)
     : device_(device), faults_(fault_slots, sizeof(FaultRecord) / sizeof(u64)),
-      text_(text_slots, text_slot_words(device.info())) {}
+      text_(text_slots, text_slot_words(device.info())),
+      reader_(text_, [this](std::string_view lines, u32 launch) { deliver(lines, launch); }) {}
 
 Services::~Services() {
     if (thread_.joinable()) {
@@ -126,7 +126,7 @@ void Services::serve() {
             const std::lock_guard lock(reading_);
             // Text first, so that what a thread printed comes before its host call.
             const bool asked = calls_.has_request();
-            read_text();
+            reader_.drain();
             if (asked) {
                 calls_.answer();
             }
@@ -169,40 +169,10 @@ Position Services::position_of(u32 launch) const {
     return age < latest ? latest - age : latest;
 }
 
-void Services::flush_text() {
-    if (lines_.size() == 0) {
-        return;
+void Services::deliver(std::string_view lines, u32 launch) {
+    if (const Result<> written = device_.sink().write(lines); !written) {
+        add_failure(position_of(launch), written.error());
     }
-    const Result<> written = device_.sink().write({lines_.data(), lines_.size()});
-    lines_.clear();
-    if (!written) {
-        add_failure(position_of(decoder_.launch()), written.error());
-    }
-}
-
-void Services::read_text() {
-    // One lap holds all the text of work that has ended, and later work cannot prolong it.
-    for (u32 taken = 0; taken < text_.slot_count(); ++taken) {
-        const std::span<const u64> slot = text_.peek();
-        if (slot.empty()) {
-            if (taken == 0) {
-                return;
-            }
-            break;
-        }
-        if (static_cast<u32>(slot[text_launch_word]) != decoder_.launch()) {
-            decoder_.end_launch(lines_);
-            flush_text();
-        }
-        decoder_.read(slot, lines_);
-        text_.pop();
-        if (lines_.size() >= text_batch_bytes) {
-            text_.release();
-            flush_text();
-        }
-    }
-    text_.release();
-    flush_text();
 }
 
 void Services::read_faults(Position ended) {
@@ -214,7 +184,7 @@ void Services::read_faults(Position ended) {
             return;
         }
         const FaultRecord record = *slot;
-        faults_.pop();
+        faults_.pop(1);
         faults_.release();
         const bool in_call = record.fault == Fault::host_call_failed;
         add_failure(position, fault_error(record, device_.kernels().name_of(record.kernel),
@@ -233,10 +203,9 @@ void Services::collect(Position position) {
     const Serving serving;
     read_faults(position);
     if (text_.is_open()) {
-        read_text();
-        if (position_of(decoder_.launch()) <= position) {
-            decoder_.end_launch(lines_);
-            flush_text();
+        reader_.drain();
+        if (position_of(reader_.launch()) <= position) {
+            reader_.end_launch();
         }
     }
     finished = calls_.remove_until(position);

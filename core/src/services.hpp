@@ -5,7 +5,7 @@
 #pragma once
 
 #include "host_calls.hpp"
-#include "print/decoder.hpp"
+#include "print/reader.hpp"
 
 #include <condition_variable>
 #include <thread>
@@ -56,8 +56,7 @@ private:
     void serve();
     [[nodiscard]] bool has_work() const;
     void rest(std::chrono::microseconds& nap, Position& seen_urgent);
-    void read_text();
-    void flush_text();
+    void deliver(std::string_view lines, u32 launch);
     void read_faults(Position ended);
     [[nodiscard]] Position position_of(u32 launch) const;
 
@@ -76,8 +75,7 @@ private:
     /// Held while the rings are read, and so while the user's sink and host functions run.
     std::mutex reading_;
     std::atomic<int> collectors_ = 0;
-    TextDecoder decoder_;
-    TextBuffer lines_;
+    TextReader reader_;
 
     std::mutex mutex_;
     std::vector<Failure> failures_;

@@ -138,6 +138,9 @@ void Usage::note(const std::shared_ptr<Timeline>& timeline, Position position, s
         merge_by_stream();
     }
     uses_.push_back({timeline, position, begin, end, writes});
+    const bool is_sole =
+        std::ranges::all_of(uses_, [&](const Use& use) { return use.timeline == timeline; });
+    sole_user_.store(is_sole ? timeline->id() : 0, std::memory_order_release);
 }
 
 void Usage::note(const std::shared_ptr<Timeline>& timeline, Position position) {
@@ -164,6 +167,9 @@ void Usage::merge_by_stream() {
 
 void Usage::find_conflicts(const Timeline* own, std::uintptr_t begin, std::uintptr_t end,
                            bool writes, std::vector<Use>& conflicts) {
+    if (own != nullptr && own->id() == sole_user_.load(std::memory_order_acquire)) {
+        return;
+    }
     const std::lock_guard lock(mutex_);
     for (const Use& use : uses_) {
         if (use.timeline.get() != own && (writes || use.writes) && use.begin < end &&

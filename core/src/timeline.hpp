@@ -5,6 +5,7 @@
 #pragma once
 
 #include "backend.hpp"
+#include "spin_lock.hpp"
 
 #include <atomic>
 #include <limits>
@@ -99,8 +100,10 @@ public:
 private:
     void merge_by_stream();
 
-    std::mutex mutex_;
+    SpinLock mutex_;
     std::vector<Use> uses_;
+    /// The id of the timeline of all the uses, or 0. That stream needs no lock to find no conflict.
+    std::atomic<std::uint64_t> sole_user_ = 0;
 };
 
 /// Blocks the host until the work has ended.

@@ -71,7 +71,9 @@ void note_high_water(Heap& heap, u64 top) {
 /// An addition that overshoots leaves `top` beyond the capacity, where every later one fails too.
 /// So the one that crossed the end can undo them all.
 u64 reserve_by_adding(Heap& heap, u64 bytes) {
-    if (atomic_load(heap.top) + bytes > heap.capacity) {
+    // Reading `top` contends with the additions, so it is checked first only near the end.
+    const bool is_near_end = atomic_load(heap.high_water) + bytes > heap.capacity / 2;
+    if (is_near_end && atomic_load(heap.top) + bytes > heap.capacity) {
         return no_room;
     }
     const u64 start = atomic_add(heap.top, bytes);

@@ -32,7 +32,7 @@ struct Destination {
 };
 
 Result<> launch(Destination destination, const KernelRecord& kernel, const LaunchSize& size,
-                const void* arguments, Bindings& bindings);
+                const void* arguments, std::uint64_t shortest_span, Bindings& bindings);
 Result<KernelAttributes> attributes(const Device& device, const KernelRecord& kernel);
 Result<std::uint32_t> occupancy(const Device& device, const KernelRecord& kernel, Block block,
                                 std::size_t shared_bytes);
@@ -57,7 +57,8 @@ Result<> launch(Destination destination, const LaunchSize& size, Args&&... args)
         Bindings bindings{buffers};
         const auto arguments = detail::bind_arguments(static_cast<ArgumentsOf<F>*>(nullptr),
                                                       bindings, std::forward<Args>(args)...);
-        return launch(destination, record<F>(), size, &arguments, bindings);
+        return launch(destination, record<F>(), size, &arguments, shortest_span(arguments),
+                      bindings);
     } else {
         __builtin_unreachable();
     }

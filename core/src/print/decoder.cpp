@@ -3,21 +3,18 @@
 #include <array>
 
 namespace accel::detail {
+namespace {
 
-void TextDecoder::read(std::span<const u64> slot, TextBuffer& out) {
+/// Calls `visit(header, words)` for each lane while it returns true. False for a damaged slot too.
+template <class Visit>
+bool each_fragment(std::span<const u64> slot, const Visit& visit) {
     if (slot.size() < text_header_words) {
-        return;
+        return false;
     }
     const u64 lanes = slot[text_lanes_word];
-    const auto launch = static_cast<u32>(slot[text_launch_word]);
     const std::span<const u64> body = slot.subspan(text_header_words);
     if (lanes == 0 || lanes > body.size() / fragment_words) {
-        append(out, "[accel cannot print a line: a kernel overwrote it]\n");
-        return;
-    }
-    if (launch != launch_) {
-        end_launch(out);
-        launch_ = launch;
+        return false;
     }
     for (u64 lane = 0; lane < lanes; ++lane) {
         // A copy, so that what is checked is what is used.
@@ -27,7 +24,38 @@ void TextDecoder::read(std::span<const u64> slot, TextBuffer& out) {
         for (u64 k = 0; k < count; ++k) {
             words[k] = body[(k + 1) * lanes + lane];
         }
-        read_fragment(header, {words.data(), count}, out);
+        if (!visit(header, std::span<const u64>(words.data(), count))) {
+            return false;
+        }
+    }
+    return true;
+}
+
+} // namespace
+
+bool read_whole_lines(std::span<const u64> slot, Renderer& renderer, TextBuffer& out) {
+    return each_fragment(slot, [&](u64 header, std::span<const u64> words) {
+        if ((~header & (fragment_starts | fragment_ends)) != 0) {
+            return false;
+        }
+        renderer.render(words, out);
+        return out.size() == 0 || out[out.size() - 1] == '\n';
+    });
+}
+
+void TextDecoder::read(std::span<const u64> slot, TextBuffer& out) {
+    if (slot.size() > text_launch_word) {
+        if (const auto launch = static_cast<u32>(slot[text_launch_word]); launch != launch_) {
+            end_launch(out);
+            launch_ = launch;
+        }
+    }
+    const bool intact = each_fragment(slot, [&](u64 header, std::span<const u64> words) {
+        read_fragment(header, words, out);
+        return true;
+    });
+    if (!intact) {
+        append(out, "[accel cannot print a line: a kernel overwrote it]\n");
     }
 }
 

@@ -6,6 +6,9 @@
 
 namespace accel::detail {
 
+/// Appends a slot's text and returns true if each of its fragments is a message that ends a line.
+bool read_whole_lines(std::span<const u64> slot, Renderer& renderer, TextBuffer& out);
+
 /// Turns one stream's text slots into whole lines. It trusts nothing in them.
 class TextDecoder {
 public:
@@ -15,6 +18,7 @@ public:
     /// Appends what the current launch's threads left without a newline.
     void end_launch(TextBuffer& out);
 
+    [[nodiscard]] bool is_between_lines() const { return threads_.empty(); }
     /// The number of the launch that wrote the last slot.
     [[nodiscard]] u32 launch() const { return launch_; }
 

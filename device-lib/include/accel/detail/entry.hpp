@@ -3,6 +3,7 @@
 
 #include <accel/detail/registry.hpp>
 #include <accel/detail/target.hpp>
+#include <accel/span.hpp>
 
 #include <type_traits>
 
@@ -41,6 +42,30 @@ template <class F, class... T, class... Done>
     } else {
         return detail::apply(function, pack.tail, done..., pack.head);
     }
+}
+
+/// The most threads for which index() is within a parameter.
+template <class T>
+constexpr u64 indexable(const T&) {
+    return ~u64{0};
+}
+
+template <class T>
+constexpr u64 indexable(const Span<T>& span) {
+    return span.size();
+}
+
+template <class... T>
+u64 shortest_span(const Pack<T...>& arguments) {
+    u64 shortest = ~u64{0};
+    detail::apply(
+        [&](const auto&... values) {
+            ((shortest =
+                  detail::indexable(values) < shortest ? detail::indexable(values) : shortest),
+             ...);
+        },
+        arguments);
+    return shortest;
 }
 
 template <class T>
@@ -101,13 +126,25 @@ struct EntryTag {};
 
 #if ACCEL_DETAIL_GPU
 
+#ifdef __NVPTX__
+/// The build makes each call an assumption in an entry's twin, and removes it from the entry.
+extern "C" void accel_holds_in_bounds(bool condition) noexcept;
+#else
+inline void accel_holds_in_bounds(bool) noexcept {}
+#endif
+
 /// A class, because newer releases of clang refuse the attribute on a function template.
 template <auto F, class Tag, class Arguments>
 struct Entry {
     ACCEL_DETAIL_ENTRY [[gnu::used]] static void run(const Arguments arguments,
                                                      const LaunchHeader header) {
-        target::enter(header);
-        if (target::index() < header.threads) {
+        if (const u64 index = target::index(); index < header.threads) {
+            detail::apply(
+                [&](const auto&... values) {
+                    (accel_holds_in_bounds(index < detail::indexable(values)), ...);
+                },
+                arguments);
+            target::enter(header);
             detail::apply([](const auto&... values) { [[clang::always_inline]] F(values...); },
                           arguments);
         }
@@ -170,9 +207,26 @@ void run_threads(const CpuBlock& block, const void* bytes, u64 begin, const u64&
     const auto arguments = *static_cast<const ArgumentsOf<F>*>(bytes);
     target::CpuThread& thread = target::this_thread();
     thread.block = &block;
-    for (u64 index = begin; index < end; ++index) {
+    const auto run = [&](u64 index) {
         thread.index = index;
         detail::apply([](const auto&... values) { F(values...); }, arguments);
+    };
+    const u64 last = end;
+    const auto fits = [&](const auto&... values) {
+        return ((last <= detail::indexable(values)) && ...);
+    };
+    if (detail::apply(fits, arguments)) {
+        // Here each check of span[index()] can be proved away, and the loop can be vectorised.
+        for (u64 index = begin; index < last; ++index) {
+            run(index);
+            if (end != last) {
+                break;
+            }
+        }
+    } else {
+        for (u64 index = begin; index < end; ++index) {
+            run(index);
+        }
     }
 }
 

@@ -4,6 +4,11 @@
 // is accel::detail::Entry<function, EntryTag<key, max threads>, ...>::run, whose symbol contains
 // "8EntryTagILm<key>E". Its two parameters are a Pack of the arguments and a LaunchHeader.
 //
+// For a memory-bound kernel, each instruction before its first load shows. So on nvptx a small
+// entry has a twin, whose symbol ends in "_in_bounds", for 1-D launches with no more threads than
+// any Span parameter has elements. There the optimiser can prove, and drop, each check of
+// span[index()].
+//
 // accel_add_kernels also compiles the kernel file for the CPU and hides every symbol of that object
 // but added_by_accel_add_kernels<key, name hash>(), which returns the KernelRecord. Host code calls
 // it, so the linker finds a kernel wherever it lives, and names what is missing.

@@ -14,7 +14,8 @@ namespace accel::detail::target {
 
 struct CpuThread {
     const CpuBlock* block;
-    u64 index;
+    /// Not the type of a u64, so that a store to it cannot alias the end of the loop over threads.
+    unsigned long long index;
 };
 
 extern __thread CpuThread cpu_thread;
