@@ -207,26 +207,9 @@ void run_threads(const CpuBlock& block, const void* bytes, u64 begin, const u64&
     const auto arguments = *static_cast<const ArgumentsOf<F>*>(bytes);
     target::CpuThread& thread = target::this_thread();
     thread.block = &block;
-    const auto run = [&](u64 index) {
+    for (u64 index = begin; index < end; ++index) {
         thread.index = index;
         detail::apply([](const auto&... values) { F(values...); }, arguments);
-    };
-    const u64 last = end;
-    const auto fits = [&](const auto&... values) {
-        return ((last <= detail::indexable(values)) && ...);
-    };
-    if (detail::apply(fits, arguments)) {
-        // Here each check of span[index()] can be proved away, and the loop can be vectorised.
-        for (u64 index = begin; index < last; ++index) {
-            run(index);
-            if (end != last) {
-                break;
-            }
-        }
-    } else {
-        for (u64 index = begin; index < end; ++index) {
-            run(index);
-        }
     }
 }
 
