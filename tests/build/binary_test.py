@@ -39,8 +39,10 @@ class Binaries(BuildTest):
     def test_ptx_has_visible_entries_and_launch_bounds(self) -> None:
         require("cuda")
         for image in images("*.ptx"):
-            self.assertEqual(image.read_text().count(".visible .entry"), 2)
-            self.assertEqual(re.findall(r"\.maxntid (\d+)", image.read_text()), ["64"])
+            # A kernel can have several entries, all with its tag.
+            entry = r"(\S+) \.entry \S*EntryTagILm\d+ELj(\d+)E[^)]*\)\s*(?:\.maxntid (\d+))?"
+            found = set(re.findall(entry, image.read_text()))
+            self.assertEqual(found, {(".visible", "64", "64"), (".visible", "0", "")})
 
 
 if __name__ == "__main__":
