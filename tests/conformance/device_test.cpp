@@ -27,30 +27,31 @@ void call_vendor(const char* symbol, Args... args) {
     FAIL_CHECK("no loaded driver has ", std::string(symbol));
 }
 
-/// The thread's CUDA context or HIP device.
-u64 current() {
+/// The thread's CUDA context or HIP device, as Device::native_handle gives it.
+void* current() {
     u64 value = 0;
     call_vendor(is_cuda() ? "cuCtxGetCurrent" : "hipGetDevice", &value);
-    return value;
+    return reinterpret_cast<void*>(value);
 }
 
 /// Makes a device current for the vendor's API while it lives.
 class Current {
 public:
-    explicit Current(const Device& chosen) {
-        if (is_cuda()) {
-            call_vendor("cuCtxPushCurrent_v2", chosen.native_handle());
-        } else {
-            call_vendor("hipSetDevice",
-                        static_cast<int>(reinterpret_cast<u64>(chosen.native_handle())));
-        }
-    }
+    explicit Current(const Device& chosen) { set(chosen.native_handle()); }
     Current(const Current&) = delete;
     Current& operator=(const Current&) = delete;
-    ~Current() {
-        void* popped = nullptr;
-        is_cuda() ? call_vendor("cuCtxPopCurrent_v2", &popped) : call_vendor("hipSetDevice", 0);
+    ~Current() { set(previous_); }
+
+private:
+    static void set(void* handle) {
+        if (is_cuda()) {
+            call_vendor("cuCtxSetCurrent", handle);
+        } else {
+            call_vendor("hipSetDevice", static_cast<int>(reinterpret_cast<u64>(handle)));
+        }
     }
+
+    void* previous_ = current();
 };
 
 /// Another device of the same backend, or else the CPU.
@@ -117,10 +118,10 @@ TEST_CASE("device: two devices interleave on one thread") {
     CHECK(contents(buffers[1]) == std::vector<int>(40, 25));
 }
 
-TEST_CASE("device: objects are used and dropped on fresh threads, in any order") {
+void drop_in_every_order(const std::string& id) {
     std::array order{0, 1, 2, 3};
     do {
-        std::optional owner = second_device();
+        std::optional owner = must(Device::open(id));
         std::optional stream = must(owner->create_stream());
         auto buffer = must(owner->allocate<int>(10));
         std::optional<Event> event;
@@ -143,10 +144,14 @@ TEST_CASE("device: objects are used and dropped on fresh threads, in any order")
                 }
             }).join();
         }
-        // Each order opens the second device anew, which takes a real driver a while.
-    } while (std::ranges::next_permutation(order).found &&
-             (order[0] == 0 || second_device().info().backend == Backend::cpu ||
-              machine() == Machine::stand_in));
+    } while (std::ranges::next_permutation(order).found);
+}
+
+TEST_CASE("device: objects are used and dropped on fresh threads, in any order") {
+    drop_in_every_order(device().info().id);
+    // Nothing else holds this one open.
+    const std::string other = second_device().info().id;
+    drop_in_every_order(other);
 }
 
 TEST_CASE("interop: the caller's context is left as it was") {
@@ -154,13 +159,13 @@ TEST_CASE("interop: the caller's context is left as it was") {
         return;
     }
     const Device other = second_device();
-    const u64 before = current();
+    const void* before = current();
     use(device());
     use(other);
     CHECK(current() == before);
 
     const Current chosen(other.info().backend == Backend::cpu ? device() : other);
-    const u64 during = current();
+    const void* during = current();
     use(device());
     CHECK(current() == during);
 }

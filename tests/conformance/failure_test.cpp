@@ -137,7 +137,7 @@ TEST_CASE("host call: each thread gets its own answers") {
 
 TEST_CASE("host call: the largest values, no result, and a callable that only moves") {
     const Stream stream = new_stream();
-    const auto token = std::make_shared<u32>(64);
+    auto token = std::make_shared<u32>(64);
     std::string told;
     auto change = [token, unique = std::make_unique<u32>(10)](kernels::Page page) {
         page.front() += *token;

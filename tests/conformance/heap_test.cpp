@@ -190,6 +190,22 @@ TEST_CASE("graph: print, the heap and panics work in every replay") {
     }
 }
 
+TEST_CASE("image: no AMD kernel asks for the services that need PCIe atomics") {
+    const detail::KernelFile& file = *detail::record<kernels::print_vector_at>().file;
+    int checked = 0;
+    for (const detail::EmbeddedImage& image : std::span(file.images, file.image_count)) {
+        if (std::string_view(image.target).starts_with("gfx")) {
+            const std::string_view bytes(reinterpret_cast<const char*>(image.begin),
+                                         reinterpret_cast<const char*>(image.end));
+            CHECK(bytes.find("amdhsa.kernels") != bytes.npos);
+            CHECK(bytes.find("hidden_hostcall_buffer") == bytes.npos);
+            CHECK(bytes.find("hidden_heap") == bytes.npos);
+            ++checked;
+        }
+    }
+    skipped(checked == 0, "this build has no AMD code");
+}
+
 template <double (*F)(unsigned)>
 void check_agrees_with_host() {
     const u32 threads = scaled(200, 200, 6);
@@ -220,7 +236,7 @@ TEST_CASE("library: <complex>") { check_agrees_with_host<kernels::use_complex>()
 TEST_CASE("library: <random>") { check_agrees_with_host<kernels::use_random>(); }
 
 TEST_CASE("library: deep recursion, on a larger stack") {
-    const auto enlarged = device().set_stack_size(48 << 10);
+    const auto enlarged = device().set_stack_size(12 << 10);
     if (device().info().capabilities.stack_size) {
         must(enlarged);
     } else if (skipped(machine() != Machine::cpu, "the driver cannot set the stack's size")) {

@@ -35,7 +35,7 @@ TEST_CASE("memory: host_span waits, and shares the memory with kernels") {
             delay(stream);
             must(launch<kernels::increment<int>>(stream, Threads{8}, buffer, 2));
             CHECK(must(buffer.host_span())[7] == 42);
-        } else if (machine() != Machine::cpu) {
+        } else {
             invalid(buffer.host_span(), {"pinned"});
         }
     }
@@ -143,7 +143,7 @@ void check_fill(const T& value) {
     }
 }
 
-struct alignas(1024) Aligned {
+struct alignas(256) Aligned {
     int value;
     bool operator==(const Aligned&) const = default;
 };
@@ -155,6 +155,8 @@ TEST_CASE("memory: fill takes elements of any size and alignment") {
     check_fill(-0.1);
     check_fill(std::array<char, 3>{1, 2, 3});
     check_fill(Aligned{5});
+    struct alignas(512) TooAligned {};
+    invalid(device().allocate<TooAligned>(1), {"512", "256"});
 }
 
 TEST_CASE("memory: pitched copies move a box and nothing else") {
@@ -294,9 +296,8 @@ TEST_CASE("pool: memory dropped under pending work is not handed out") {
 TEST_CASE("pool: running out says what was asked for and what is free") {
     refused(device().allocate<char>(u64{3} << 50, uninitialized), ErrorKind::out_of_memory,
             {device().info().id, "free"});
-    const auto overflow = device().allocate<u64>(SIZE_MAX / 8 + 2);
-    CHECK(!overflow);
-    CHECK(!device().allocate<char>(SIZE_MAX));
+    refused(device().allocate<char>(SIZE_MAX), ErrorKind::out_of_memory);
+    invalid(device().allocate<u64>(SIZE_MAX / 8 + 2), {"overflow"});
     CHECK(contents(zeros<int>(1))[0] == 0);
 }
 

@@ -7,6 +7,7 @@
 #include <csignal>
 #include <ctime>
 
+#include <dlfcn.h>
 #include <fcntl.h>
 #include <spawn.h>
 #include <sys/wait.h>
@@ -82,6 +83,11 @@ void stay_idle(const Device& chosen) {
     require(std::clock() - before < CLOCKS_PER_SEC / 20, "a core spins while nothing runs");
 }
 
+void write_past_the_end(const Device& chosen) {
+    const auto in = chosen.allocate<int>(9).value();
+    run<kernels::add>(chosen, Threads{9}, in, in, chosen.allocate<int>(8).value()).value();
+}
+
 struct Outcome {
     int status = -1;
     std::string output;
@@ -142,6 +148,18 @@ TEST_CASE("process: a forked child gets errors, and its parent goes on") {
 
 TEST_CASE("process: no core spins for an idle device") { CHECK(spawn("idle").status == 0); }
 
+TEST_CASE("process: AddressSanitizer catches a kernel's stray write, at its line") {
+    if (skipped(machine() != Machine::cpu || dlsym(RTLD_DEFAULT, "__asan_init") == nullptr,
+                "this needs the CPU and a build with AddressSanitizer")) {
+        return;
+    }
+    const Outcome outcome =
+        spawn("overrun", {"ASAN_OPTIONS=log_path=stdout", "UBSAN_OPTIONS=log_path=stdout"});
+    CHECK(outcome.status != 0);
+    check_contains(outcome.output, {"heap-buffer-overflow", "WRITE of size 4",
+                                    "plain.hpp:" + std::to_string(kernels::add_line)});
+}
+
 TEST_CASE("process: ACCEL_DEVICE chooses the device, and a wrong one is never the CPU") {
     CHECK(spawn("open", {"ACCEL_DEVICE=cpu"}).output == "cpu:0");
     check_contains(spawn("open", {"ACCEL_DEVICE=cdua"}).output, {"error:", "ACCEL_DEVICE", "cdua"});
@@ -164,6 +182,7 @@ int run_scenario(std::string_view name) try {
                           : name == "exit-locals"   ? exit_holding_locals
                           : name == "closed-output" ? print_to_closed_output
                           : name == "fork"          ? fork_after_open
+                          : name == "overrun"       ? write_past_the_end
                           : name == "idle"          ? stay_idle
                                                     : nullptr;
     require(scenario != nullptr, "there is no such scenario");

@@ -13,12 +13,7 @@ Result<> launch_failure(const Stream& stream) {
 
 TEST_CASE("stream: work runs in order, at every priority") {
     for (const Priority priority : {Priority::low, Priority::normal, Priority::high}) {
-        auto made = device().create_stream(priority);
-        if (!made && !device().info().capabilities.stream_priorities) {
-            refused(made, ErrorKind::unsupported);
-            continue;
-        }
-        const Stream stream = must(made);
+        const Stream stream = must(device().create_stream(priority));
         CHECK(stream.device() == device());
         auto values = zeros<int>(16);
         int expected = 0;

@@ -112,7 +112,7 @@ void check_lines(std::string_view text, u32 threads, u32 lines, Place place) {
 }
 
 bool eventually(const std::atomic<bool>& flag) {
-    const auto limit = std::chrono::steady_clock::now() + 30s;
+    const auto limit = std::chrono::steady_clock::now() + 15s;
     while (!flag && std::chrono::steady_clock::now() < limit) {
         std::this_thread::sleep_for(200us);
     }

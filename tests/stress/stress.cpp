@@ -14,6 +14,7 @@
 #include <stdexcept>
 #include <thread>
 
+#include <malloc.h>
 #include <unistd.h>
 
 namespace {
@@ -205,6 +206,8 @@ struct Footprint {
 Footprint measure(const Device& device) {
     device.wait().value();
     device.trim().value();
+    // What the C library keeps for reuse is not growth.
+    malloc_trim(0);
     std::size_t pages = 0;
     std::FILE* file = std::fopen("/proc/self/statm", "r");
     require(file != nullptr && std::fscanf(file, "%*u %zu", &pages) == 1, "cannot read statm");

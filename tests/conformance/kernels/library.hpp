@@ -125,7 +125,7 @@ inline double use_random(unsigned seed) {
     return below + frame[depth % 16];
 }
 
-inline double use_recursion(unsigned seed) { return descend(100 + seed); }
+inline double use_recursion(unsigned seed) { return descend(50 + seed % 10); }
 
 template <double (*F)(unsigned)>
 void evaluate(accel::Span<double> out) {

@@ -16,6 +16,8 @@ inline void iota(Span<int> out, int first) {
 }
 ACCEL_KERNEL(iota);
 
+inline constexpr int add_line = __LINE__ + 4;
+
 inline void add(Span<const int> a, std::span<const int> b, int* out) {
     const auto i = accel::index();
     out[i] = a[i] + b[i];
