@@ -28,6 +28,8 @@ struct Comparison {
     /// Above 1, accel is faster.
     double speedup = 0;
     std::string note{};
+    /// False if the row broke a condition that the note gives. It fails, but its times are shown.
+    bool holds = true;
 
     /// These turn seconds for a whole sample into the row's unit.
     [[nodiscard]] Comparison microseconds_for_each(double operations) const;

@@ -28,16 +28,18 @@ int run_as_child(std::span<const Row> rows, std::FILE* table, int pipe) {
         try {
             const Comparison result = row.measure();
             print_row(table, row, result);
+            std::fflush(table);
+            require(result.holds, result.note);
             json = fmt::format(
                 R"({{"name": "{}", "accel": {:.6g}, "peer": {:.6g}, "unit": "{}", "speedup": {:.6g}}})",
                 row.name, result.accel.median, result.peer.median, result.unit, result.speedup);
         } catch (const Skipped& reason) {
             fmt::print(table, "{:<18} skipped: {}\n", row.name, reason.what());
+            std::fflush(table);
         } catch (const std::exception& error) {
             fmt::print(stderr, "{:<18} FAILED: {}\n", row.name, error.what());
             return 1;
         }
-        std::fflush(table);
         dprintf(pipe, "%s\n", json.c_str());
     }
     return 0;

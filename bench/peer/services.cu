@@ -38,6 +38,7 @@ __global__ void ping_kernel(Mailbox* mailbox, int trips, int* result) {
     int value = 0;
     for (int i = 0; i < trips; ++i) {
         mailbox->question = value;
+        __threadfence_system();
         for (const int asked = value; value == asked;) {
             value = mailbox->answer;
         }

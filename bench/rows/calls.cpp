@@ -45,9 +45,9 @@ Comparison launch() {
     const std::size_t before = host_allocations();
     ours(0);
     const std::size_t allocations = host_allocations() - before;
-    require(allocations == 0, std::to_string(batch) + " launches made " +
-                                  std::to_string(allocations) + " host allocations");
-    result.note = "no host allocation";
+    result.holds = allocations == 0;
+    result.note =
+        std::to_string(allocations) + " host allocations in " + std::to_string(batch) + " launches";
     return result;
 }
 

@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include <charconv>
+#include <cmath>
 #include <fstream>
 #include <sys/resource.h>
 #include <unistd.h>
@@ -34,7 +35,7 @@ public:
 
     /// Whether each of `count` threads wrote its line once, and there is nothing else.
     [[nodiscard]] bool has_lines(std::size_t count) const {
-        std::rewind(file_);
+        require(std::fseek(file_, 0, SEEK_SET) == 0, "cannot read the temporary file");
         std::vector<bool> seen(count);
         std::size_t total = 0;
         for (char line[128]; std::fgets(line, sizeof line, file_) != nullptr; ++total) {
@@ -102,17 +103,13 @@ double scan_for_pinned_mebibytes() {
     return static_cast<double>(bytes) / mebibyte;
 }
 
-/// What accel has pinned. A buffer of known size shows that the scan sees such memory.
+/// What accel has pinned, or NaN if the scan overlooks a buffer of known size.
 double pinned_mebibytes() {
     constexpr std::size_t probe_mebibytes = 8;
     const double before = scan_for_pinned_mebibytes();
-    {
-        const auto probe =
-            gpu().allocate<std::byte>(probe_mebibytes << 20, accel::Memory::pinned).value();
-        require(scan_for_pinned_mebibytes() >= before + probe_mebibytes - 1,
-                "pinned memory cannot be measured here");
-    }
-    return before;
+    const auto probe =
+        gpu().allocate<std::byte>(probe_mebibytes << 20, accel::Memory::pinned).value();
+    return scan_for_pinned_mebibytes() >= before + probe_mebibytes - 1 ? before : NAN;
 }
 
 double peak_resident_mebibytes() {
@@ -126,10 +123,10 @@ Comparison println() {
     ours();
     // Before the peer pins its FIFO.
     const double pinned = pinned_mebibytes();
-    require(pinned <= 32, fmt::format("accel pinned {:.1f} MiB, which is more than 32", pinned));
     peer::set_printf_fifo(std::size_t{1} << 30);
     Comparison result = compare(ours, printing("the peer", peer::say, lines), 0).milliseconds();
-    result.note = fmt::format("{:.1f} MiB pinned", pinned);
+    result.holds = pinned <= 32;
+    result.note = fmt::format("{:.1f} MiB pinned, of 32 allowed", pinned);
     return result;
 }
 
@@ -142,8 +139,10 @@ Comparison println_tenfold() {
     const double resident_for_few = peak_resident_mebibytes();
     Comparison result = compare(many, [&] { return 10 * few(); }, 0).milliseconds();
     const double resident = peak_resident_mebibytes();
+    const double pinned = pinned_mebibytes();
+    result.holds = pinned <= pinned_for_few;
     result.note = fmt::format("pinned {:.1f} -> {:.1f} MiB, peak resident {:.0f} -> {:.0f} MiB",
-                              pinned_for_few, pinned_mebibytes(), resident_for_few, resident);
+                              pinned_for_few, pinned, resident_for_few, resident);
     return result;
 }
 

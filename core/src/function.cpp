@@ -36,8 +36,12 @@ Result<> FunctionState::describe(std::string image, u32 bound) {
 
 Error FunctionState::over_limit(std::string_view what, u64 value, std::string_view limit,
                                 u64 most) const {
+    if (const auto as_signed = static_cast<std::int64_t>(value); as_signed < 0) {
+        return fail(ErrorKind::invalid_argument, "cannot launch {}: {} is negative ({})", name,
+                    what, as_signed);
+    }
     return fail(ErrorKind::invalid_argument, "cannot launch {}: {} is {}, over {} of {}", name,
-                what, static_cast<std::int64_t>(value), limit, most);
+                what, value, limit, most);
 }
 
 Result<Geometry> FunctionState::plan_threads(u64 count) const {

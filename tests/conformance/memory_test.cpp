@@ -243,18 +243,21 @@ TEST_CASE("memory: fill, copy and index just over 4 GiB") {
 }
 
 TEST_CASE("pool: dropped memory is reused, counted and trimmed") {
-    must(device().trim());
-    const MemoryUsage before = must(device().memory_usage());
-    auto buffer = zeros<char>(8 * mebibyte);
+    // Far more than what earlier tests dropped in callbacks, which may still be coming back.
+    constexpr std::size_t size = 64 * mebibyte;
+    const auto allocate = [] { return must(device().allocate<char>(size, uninitialized)); };
+    auto buffer = allocate();
     const void* address = buffer.data();
-    CHECK(must(device().memory_usage()).in_use >= before.in_use + 8 * mebibyte);
+    const std::size_t in_use = must(device().memory_usage()).in_use;
+    CHECK(in_use >= size);
+    must(device().trim());
     buffer = {};
     must(device().wait());
-    CHECK(must(device().memory_usage()).in_use == before.in_use);
-    CHECK(must(device().memory_usage()).cached >= 8 * mebibyte);
-    CHECK(zeros<char>(8 * mebibyte).data() == address);
+    CHECK(must(device().memory_usage()).in_use <= in_use - size);
+    CHECK(must(device().memory_usage()).cached >= size);
+    CHECK(allocate().data() == address);
     must(device().trim());
-    CHECK(must(device().memory_usage()).cached <= before.cached);
+    CHECK(must(device().memory_usage()).cached < size / 4);
 }
 
 TEST_CASE("pool: a stream's allocations wait for nothing and stay in order") {

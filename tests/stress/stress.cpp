@@ -271,6 +271,8 @@ int main(int argc, char** argv) try {
     const double seconds = argc == 2 ? std::strtod(argv[1], &end) : 2;
     require(argc <= 2 && seconds > 0 && seconds <= 1e6 && (end == nullptr || *end == '\0'),
             "usage: stress [seconds]");
+    // Left to adapt, malloc keeps large freed blocks resident, which would look like growth.
+    mallopt(M_MMAP_THRESHOLD, 128 << 10);
     const auto device = Device::open();
     if (!device && device.error().kind() == ErrorKind::no_device) {
         std::printf("skipped: %s\n", device.error().message().c_str());

@@ -11,8 +11,11 @@ using accel::Span;
 using u32 = std::uint32_t;
 using u64 = std::uint64_t;
 
-inline void iota(Span<int> out, int first) {
-    out[accel::index()] = first + static_cast<int>(accel::index());
+// iota and increment run on two devices at once, so their arguments have no padding: a stand-in
+// takes any word that points into an allocation for a pointer, whatever padding completes it.
+
+inline void iota(Span<int> out, std::int64_t first) {
+    out[accel::index()] = static_cast<int>(first) + static_cast<int>(accel::index());
 }
 ACCEL_KERNEL(iota);
 
@@ -25,8 +28,8 @@ inline void add(Span<const int> a, std::span<const int> b, int* out) {
 ACCEL_KERNEL(add);
 
 template <class T>
-void increment(Span<T> values, T step) {
-    values[accel::index()] += step;
+void increment(Span<T> values, double step) {
+    values[accel::index()] += static_cast<T>(step);
 }
 ACCEL_KERNEL(increment<int>);
 ACCEL_KERNEL(increment<double>);

@@ -24,7 +24,7 @@ enum class Style { cooperative, serial };
 
 template <class Where>
 Style style_for(const Where& where) {
-    return device_of(where).info().backend == Backend::cpu ? Style::serial : Style::cooperative;
+    return info_of(where).backend == Backend::cpu ? Style::serial : Style::cooperative;
 }
 
 template <class Kernel>

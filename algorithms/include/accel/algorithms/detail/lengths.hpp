@@ -5,17 +5,18 @@
 
 namespace accel::algorithms {
 
-inline const Device& device_of(const Device& device) { return device; }
-inline Device device_of(const Stream& stream) { return stream.device(); }
+inline const DeviceInfo& info_of(const Device& device) { return device.info(); }
+/// The stream keeps its device, and so the result, alive.
+inline const DeviceInfo& info_of(const Stream& stream) { return stream.device().info(); }
 
-Error wrong_length(const Device& device, const char* algorithm, const char* range,
+Error wrong_length(const DeviceInfo& device, const char* algorithm, const char* range,
                    std::size_t length, std::size_t wanted);
 
 template <class Where>
 Result<> check_length(const Where& where, const char* algorithm, const char* range,
                       std::size_t length, std::size_t wanted) {
     if (length != wanted) {
-        return wrong_length(device_of(where), algorithm, range, length, wanted);
+        return wrong_length(info_of(where), algorithm, range, length, wanted);
     }
     return success();
 }
