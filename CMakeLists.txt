@@ -37,6 +37,10 @@ target_include_directories(accel_internal INTERFACE core/src core/include device
 target_link_libraries(accel_internal INTERFACE Boost::headers fmt::fmt-header-only)
 target_compile_options(accel_internal INTERFACE -Wall -Wextra -Wpedantic -Wshadow -Wconversion
     $<$<BOOL:${ACCEL_WARNINGS_AS_ERRORS}>:-Werror>)
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
+    # It reports an overlap that cannot happen in "text" + std::string.
+    target_compile_options(accel_internal INTERFACE -Wno-restrict)
+endif()
 
 add_subdirectory(device-lib)
 add_subdirectory(core)

@@ -1,5 +1,39 @@
-file(GLOB sources CONFIGURE_DEPENDS src/*.cpp src/print/*.cpp)
-add_library(accel_core ${sources})
+add_library(accel_core
+    src/allocation.cpp
+    src/copy.cpp
+    src/device.cpp
+    src/device_name.cpp
+    src/device_state.cpp
+    src/embedded.cpp
+    src/errors.cpp
+    src/event.cpp
+    src/faults.cpp
+    src/fill.cpp
+    src/foreign_kernel.cpp
+    src/function.cpp
+    src/graph.cpp
+    src/heap.cpp
+    src/host_calls.cpp
+    src/host_code.cpp
+    src/launch.cpp
+    src/loader.cpp
+    src/module.cpp
+    src/pool.cpp
+    src/print/decoder.cpp
+    src/print/printf.cpp
+    src/print/reader.cpp
+    src/print/renderer.cpp
+    src/print/sink.cpp
+    src/profile.cpp
+    src/registry.cpp
+    src/result.cpp
+    src/services.cpp
+    src/serving.cpp
+    src/staging.cpp
+    src/stream.cpp
+    src/stream_state.cpp
+    src/thread_pool.cpp
+    src/timeline.cpp)
 add_library(accel::core ALIAS accel_core)
 set_target_properties(accel_core PROPERTIES
     EXPORT_NAME core

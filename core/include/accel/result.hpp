@@ -4,6 +4,7 @@
 #include <boost/outcome/basic_result.hpp>
 
 #include <exception>
+#include <iosfwd>
 #include <memory>
 #include <string>
 #include <utility>
@@ -35,6 +36,13 @@ public:
     [[nodiscard]] const std::string& message() const noexcept;
     /// The CUresult or hipError_t behind the failure, or 0.
     [[nodiscard]] int vendor_code() const noexcept;
+
+    /// Writes the message.
+    template <class Traits>
+    friend std::basic_ostream<char, Traits>& operator<<(std::basic_ostream<char, Traits>& out,
+                                                        const Error& error) {
+        return out << error.message();
+    }
 
 private:
     struct Data;
