@@ -162,8 +162,7 @@ public:
                                      cores = cores_] { return grid->run(*pool, cores); });
     }
 
-    Result<bool> begin_capture(StreamHandle) override { return false; }
-    Result<GraphHandle> end_capture(StreamHandle) override { return no_graphs(); }
+    Result<GraphHandle> capture(StreamHandle, const Issue&) override { return GraphHandle{}; }
     Result<> replay(StreamHandle, GraphHandle) override { return no_graphs(); }
     Result<> destroy(GraphHandle) override { return no_graphs(); }
 

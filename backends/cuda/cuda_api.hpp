@@ -65,7 +65,7 @@
     X(cuFuncGetAttribute, "")                                                                      \
     X(cuFuncSetAttribute, "")                                                                      \
     X(cuOccupancyMaxActiveBlocksPerMultiprocessor, "")                                             \
-    X(cuLaunchKernel, "")
+    X(cuLaunchKernelEx, "")
 
 // Optional, as a group: without them core issues recorded work again.
 #define ACCEL_CUDA_GRAPHS(X)                                                                       \

@@ -264,27 +264,33 @@ public:
     }
 
     Result<> launch(StreamHandle stream, const LaunchRequest& request) override {
-        return call(api_.cuLaunchKernel, native(request.function), request.grid.x, request.grid.y,
-                    request.grid.z, request.block.x, request.block.y, request.block.z,
-                    request.shared_bytes, native(stream), request.parameters, nullptr);
+        const Dim3& grid = request.grid;
+        const Dim3& block = request.block;
+        const CUlaunchConfig config{grid.x, grid.y, grid.z, block.x, block.y, block.z,
+                                    request.shared_bytes, native(stream), nullptr, 0};
+        return call(api_.cuLaunchKernelEx, &config, native(request.function), request.parameters,
+                    nullptr);
     }
 
-    Result<bool> begin_capture(StreamHandle stream) override {
-        if (api_.has_graphs) {
-            ACCEL_TRY(
-                call(api_.cuStreamBeginCapture, native(stream), CU_STREAM_CAPTURE_MODE_RELAXED));
+    Result<GraphHandle> capture(StreamHandle stream, const Issue& issue) override {
+        if (!api_.has_graphs) {
+            return GraphHandle{};
         }
-        return api_.has_graphs;
-    }
-
-    Result<GraphHandle> end_capture(StreamHandle stream) override {
         return in_context([&]() -> Result<GraphHandle> {
+            ACCEL_TRY(
+                api_(api_.cuStreamBeginCapture, native(stream), CU_STREAM_CAPTURE_MODE_RELAXED));
+            FirstError first;
+            first.note(issue());
             CUgraph graph = nullptr;
-            ACCEL_TRY(api_(api_.cuStreamEndCapture, native(stream), &graph));
+            first.note(api_(api_.cuStreamEndCapture, native(stream), &graph));
             CUgraphExec executable = nullptr;
-            const auto made = api_(api_.cuGraphInstantiateWithFlags, &executable, graph, 0ULL);
-            api_.cuGraphDestroy.function(graph);
-            ACCEL_TRY(made);
+            if (first.result()) {
+                first.note(api_(api_.cuGraphInstantiateWithFlags, &executable, graph, 0ULL));
+            }
+            if (graph != nullptr) {
+                api_.cuGraphDestroy.function(graph);
+            }
+            ACCEL_TRY(first.result());
             return reinterpret_cast<GraphHandle>(executable);
         });
     }

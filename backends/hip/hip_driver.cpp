@@ -262,23 +262,25 @@ public:
                     nullptr);
     }
 
-    Result<bool> begin_capture(StreamHandle stream) override {
+    Result<GraphHandle> capture(StreamHandle stream, const Issue& issue) override {
         if (!can_capture(api_)) {
-            return false;
+            return GraphHandle{};
         }
-        ACCEL_TRY(call(api_.hipStreamBeginCapture, native(stream), hipStreamCaptureModeRelaxed));
-        return true;
-    }
-
-    Result<GraphHandle> end_capture(StreamHandle stream) override {
         return on_device([&]() -> Result<GraphHandle> {
+            ACCEL_TRY(api_(api_.hipStreamBeginCapture, native(stream), hipStreamCaptureModeRelaxed));
+            FirstError first;
+            first.note(issue());
             hipGraph_t graph = nullptr;
-            ACCEL_TRY(api_(api_.hipStreamEndCapture, native(stream), &graph));
+            first.note(api_(api_.hipStreamEndCapture, native(stream), &graph));
             hipGraphExec_t executable = nullptr;
-            const auto made = api_(api_.hipGraphInstantiate, &executable, graph, nullptr, nullptr,
-                                   std::size_t{0});
-            (void)api_(api_.hipGraphDestroy, graph);
-            ACCEL_TRY(made);
+            if (first.result()) {
+                first.note(api_(api_.hipGraphInstantiate, &executable, graph, nullptr, nullptr,
+                                std::size_t{0}));
+            }
+            if (graph != nullptr) {
+                (void)api_(api_.hipGraphDestroy, graph);
+            }
+            ACCEL_TRY(first.result());
             return reinterpret_cast<GraphHandle>(executable);
         });
     }

@@ -7,6 +7,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <span>
 #include <string>
@@ -19,6 +20,9 @@ using EventHandle = struct OpaqueEvent*;
 using ModuleHandle = struct OpaqueModule*;
 using FunctionHandle = struct OpaqueFunction*;
 using GraphHandle = struct OpaqueGraph*;
+
+/// Enqueues work, and does not throw.
+using Issue = std::function<Result<>()>;
 
 enum class MemoryKind {
     device,
@@ -137,11 +141,9 @@ public:
                                                           std::size_t shared_bytes) = 0;
     virtual Result<> launch(StreamHandle stream, const LaunchRequest& request) = 0;
 
-    /// Starts to capture launches, copies and fills on this thread, without restricting other
-    /// threads. False means that the driver has no graphs, and core issues the work again instead.
-    virtual Result<bool> begin_capture(StreamHandle stream) = 0;
-    /// Ends the capture even when it fails.
-    virtual Result<GraphHandle> end_capture(StreamHandle stream) = 0;
+    /// Makes a graph of the launches, copies and fills that `issue` enqueues, without restricting
+    /// other threads. Null means that the driver has no graphs, and core issues the work again.
+    virtual Result<GraphHandle> capture(StreamHandle stream, const Issue& issue) = 0;
     virtual Result<> replay(StreamHandle stream, GraphHandle graph) = 0;
     virtual Result<> destroy(GraphHandle graph) = 0;
 

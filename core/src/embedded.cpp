@@ -46,7 +46,7 @@ Result<const ImageKernel*> find_entry(const Image& image, const KernelRecord& re
 
 } // namespace
 
-const FunctionState* EmbeddedKernels::known(const KernelRecord& record) {
+const EmbeddedKernels::Bound* EmbeddedKernels::known(const KernelRecord& record) {
     const std::lock_guard lock(mutex_);
     const auto found = by_record_.find(&record);
     return found != by_record_.end() ? found->second : nullptr;
@@ -96,29 +96,30 @@ Result<> EmbeddedKernels::bind(const KernelRecord& record, FunctionState& functi
     return device_.make_room_for_frame(function.attributes.local_bytes);
 }
 
-Result<const FunctionState*> EmbeddedKernels::find(const KernelRecord& record) {
-    if (const FunctionState* function = known(record)) [[likely]] {
-        return function;
+Result<const EmbeddedKernels::Bound*> EmbeddedKernels::find_or_bind(const KernelRecord& record) {
+    if (const Bound* bound = known(record)) {
+        return bound;
     }
     // Records are known by address, so the library that holds one must stay.
     pin_library_of(&record);
     const std::lock_guard loading(loading_);
-    if (const FunctionState* function = known(record)) {
-        return function;
+    if (const Bound* bound = known(record)) {
+        return bound;
     }
-    auto function = std::make_unique<FunctionState>();
-    function->device = &device_;
-    function->name = record.name;
-    ACCEL_TRY(bind(record, *function));
+    auto bound = std::make_unique<Bound>();
+    bound->record = &record;
+    bound->function.device = &device_;
+    bound->function.name = record.name;
+    ACCEL_TRY(bind(record, bound->function));
 
     const std::lock_guard lock(mutex_);
-    function->number = static_cast<u32>(functions_.size());
-    return by_record_[&record] = functions_.emplace_back(std::move(function)).get();
+    bound->function.number = static_cast<u32>(functions_.size());
+    return by_record_[&record] = functions_.emplace_back(std::move(bound)).get();
 }
 
 std::string EmbeddedKernels::name_of(u32 number) {
     const std::lock_guard lock(mutex_);
-    return number < functions_.size() ? functions_[number]->name : "(unknown)";
+    return number < functions_.size() ? functions_[number]->function.name : "(unknown)";
 }
 
 } // namespace accel::detail

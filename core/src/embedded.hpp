@@ -4,6 +4,7 @@
 #include "function.hpp"
 #include "loader.hpp"
 
+#include <array>
 #include <unordered_map>
 
 namespace accel::detail {
@@ -13,12 +14,26 @@ public:
     explicit EmbeddedKernels(DeviceState& device) : device_(device) {}
 
     /// Valid as long as the device is.
-    Result<const FunctionState*> find(const KernelRecord& record);
+    Result<const FunctionState*> find(const KernelRecord& record) {
+        std::atomic<const Bound*>& recent = recent_[record.key % recent_.size()];
+        const Bound* bound = recent.load(std::memory_order_acquire);
+        if (bound == nullptr || bound->record != &record) [[unlikely]] {
+            ACCEL_TRY(bound, find_or_bind(record));
+            recent.store(bound, std::memory_order_release);
+        }
+        return &bound->function;
+    }
     /// For a number that a kernel wrote, and may have got wrong.
     std::string name_of(u32 number);
 
 private:
-    const FunctionState* known(const KernelRecord& record);
+    struct Bound {
+        const KernelRecord* record = nullptr;
+        FunctionState function;
+    };
+
+    const Bound* known(const KernelRecord& record);
+    Result<const Bound*> find_or_bind(const KernelRecord& record);
     Result<const LoadedImage*> load(const KernelFile& file);
     Result<> bind(const KernelRecord& record, FunctionState& function);
 
@@ -27,9 +42,11 @@ private:
     std::mutex loading_;
     std::unordered_map<const KernelFile*, std::unique_ptr<LoadedImage>> images_;
     /// Never held across one.
-    SpinLock mutex_;
-    std::unordered_map<const KernelRecord*, const FunctionState*> by_record_;
-    std::vector<std::unique_ptr<FunctionState>> functions_;
+    std::mutex mutex_;
+    std::unordered_map<const KernelRecord*, const Bound*> by_record_;
+    std::vector<std::unique_ptr<Bound>> functions_;
+    /// Spares a launch the lock and the map.
+    std::array<std::atomic<const Bound*>, 256> recent_{};
 };
 
 } // namespace accel::detail

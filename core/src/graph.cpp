@@ -107,21 +107,20 @@ private:
     Result<GraphHandle> capture(Site site) const {
         Driver& driver = site.driver;
         ACCEL_TRY(site.handle, driver.create_stream(0));
-        FirstError first;
-        GraphHandle graph = nullptr;
-        if (const auto began = driver.begin_capture(site.handle); !began) {
-            first.note(began.error());
-        } else if (began.value()) {
-            first.note(issue(site));
-            const auto ended = driver.end_capture(site.handle);
-            first.note(ended ? Result<>(success()) : ended.error());
-            graph = ended ? ended.value() : nullptr;
+        auto graph = driver.capture(site.handle, [&]() -> Result<> {
+            try {
+                return issue(site);
+            } catch (const std::bad_alloc&) {
+                return Error(ErrorKind::out_of_memory, "the host is out of memory");
+            }
+        });
+        const Result<> destroyed = driver.destroy(site.handle);
+        if (graph && !destroyed) {
+            if (graph.value() != nullptr) {
+                device.defer(driver.destroy(graph.value()));
+            }
+            return destroyed.error();
         }
-        first.note(driver.destroy(site.handle));
-        if (!first.result() && graph != nullptr) {
-            first.note(driver.destroy(graph));
-        }
-        ACCEL_TRY(first.result());
         return graph;
     }
 

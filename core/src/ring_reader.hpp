@@ -36,14 +36,14 @@ public:
         if (!is_open()) {
             return {};
         }
-        const u64 ticket = read_.load(std::memory_order_relaxed) + ahead;
+        const u64 ticket = read_.load(std::memory_order_acquire) + ahead;
         const u64* slot =
             memory_->as<u64>() + counter_words + (ticket & (slot_count_ - 1)) * slot_words_;
         return {slot, load_acquire(*slot) == ticket + 1 ? slot_words_ : 0};
     }
 
     void pop(u32 slots) {
-        read_.store(read_.load(std::memory_order_relaxed) + slots, std::memory_order_relaxed);
+        read_.store(read_.load(std::memory_order_relaxed) + slots, std::memory_order_release);
     }
     /// Lets kernels reuse the slots that were popped.
     void release() { store_release(*memory_->as<u64>(), read_.load(std::memory_order_relaxed)); }

@@ -184,16 +184,18 @@ void Services::read_faults(Position ended) {
             return;
         }
         const FaultRecord record = *slot;
-        faults_.pop(1);
-        faults_.release();
         const bool in_call = record.fault == Fault::host_call_failed;
         add_failure(position, fault_error(record, device_.kernels().name_of(record.kernel),
                                           in_call ? calls_.thrown_by(record.a) : ""));
+        // Only now, since collect() takes an empty ring to mean that every failure is known.
+        faults_.pop(1);
+        faults_.release();
     }
 }
 
 void Services::collect(Position position) {
-    if (!faults_.is_open()) {
+    if (!text_.is_open() && !calls_.is_open() && faults_.peek().empty()) [[likely]] {
+        raise_to(collected_, position);
         return;
     }
     std::vector<HostCallable> finished;
@@ -209,7 +211,7 @@ void Services::collect(Position position) {
         }
     }
     finished = calls_.remove_until(position);
-    collected_ = std::max(collected_.load(), position);
+    raise_to(collected_, position);
 }
 
 void Services::add_failure(Position position, Error error) {
@@ -222,10 +224,14 @@ void Services::add_failure(Position position, Error error) {
         }
     } else {
         failures_.insert(later, {position, std::move(error)});
+        has_failed_ = true;
     }
 }
 
 Result<> Services::first_failure(Position from, Position to) {
+    if (!has_failed_) [[likely]] {
+        return success();
+    }
     const std::lock_guard lock(mutex_);
     const auto first = std::ranges::upper_bound(failures_, from, {}, &Failure::position);
     if (first != failures_.end() && is_within(*first, from, to)) {

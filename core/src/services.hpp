@@ -79,6 +79,7 @@ private:
 
     std::mutex mutex_;
     std::vector<Failure> failures_;
+    std::atomic<bool> has_failed_ = false;
     std::condition_variable wakeup_;
     enum class Sleep { light, deep, until_woken };
     std::atomic<Sleep> sleep_ = Sleep::light;

@@ -28,12 +28,6 @@ Position Timeline::advance() {
     return position;
 }
 
-void Timeline::note_reached(Position position) {
-    Position known = completed_.load(std::memory_order_relaxed);
-    while (known < position && !completed_.compare_exchange_weak(known, position)) {
-    }
-}
-
 void Timeline::poll() {
     const std::unique_lock lock(mutex_, std::try_to_lock);
     if (lock && driver_) {

@@ -15,6 +15,12 @@ namespace accel::detail {
 
 using Position = std::uint64_t;
 
+inline void raise_to(std::atomic<Position>& mark, Position position) {
+    Position known = mark.load(std::memory_order_relaxed);
+    while (known < position && !mark.compare_exchange_weak(known, position)) {
+    }
+}
+
 /// The progress of one native stream. It outlives the stream, in the uses that name it.
 class Timeline {
 public:
@@ -34,7 +40,7 @@ public:
     [[nodiscard]] bool has_reached(Position position) const {
         return completed_.load(std::memory_order_acquire) >= position;
     }
-    void note_reached(Position position);
+    void note_reached(Position position) { raise_to(completed_, position); }
     /// Asks the driver, without waiting.
     void poll();
     /// Blocks the host. For anyone, even while the stream is being closed.

@@ -62,7 +62,7 @@ class Installed(BuildTest):
         output = self.refusal("""
             #include <fstream>
             inline void kernel() { std::ofstream("log").put('x'); }""")
-        self.assertIn("std::__basic_file<char>::open", output)
+        self.assertRegex(output, r"std::(__basic_file|basic_filebuf)<char[^(]*>::open")
 
     def test_a_global_constructor_is_refused(self) -> None:
         output = self.refusal("""

@@ -3,6 +3,8 @@
 
 #include "kernels/plain.hpp"
 
+#include <sstream>
+
 #include <dlfcn.h>
 
 namespace conformance {
@@ -105,6 +107,12 @@ TEST_CASE("device: a wrong name is an error that says what there is") {
     CHECK(!Device::open("cpu:18446744073709551616"));
     const std::string absent = to_string(device().info().backend) + std::string(":99");
     refused(Device::open(absent), ErrorKind::no_device, {absent});
+}
+
+TEST_CASE("device: an error writes its message to a stream") {
+    std::ostringstream text;
+    text << Error(ErrorKind::io, "the disk is full") << '!';
+    CHECK(text.str() == "the disk is full!");
 }
 
 TEST_CASE("device: two devices interleave on one thread") {

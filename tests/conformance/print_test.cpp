@@ -13,7 +13,7 @@ std::vector<kernels::Sample> random_samples(u64 seed) {
                                1e16, 0.1,  Real::max(),      Real::denorm_min()};
     constexpr std::string_view letters = "abcXYZ 019{}%\\\"";
     std::mt19937_64 random(seed);
-    std::vector<kernels::Sample> samples(scaled(5000, 1000, 24));
+    std::vector<kernels::Sample> samples(scaled(5000, 5000, 24));
     for (std::size_t i = 0; i < samples.size(); ++i) {
         kernels::Sample& sample = samples[i];
         const auto number = [&] {
@@ -37,12 +37,12 @@ std::vector<kernels::Sample> random_samples(u64 seed) {
 void check_same_lines(std::string_view printed, std::string_view expected) {
     auto got = lines_of(printed);
     auto wanted = lines_of(expected);
-    REQUIRE(got.size() == wanted.size());
     std::sort(got.begin(), got.end());
     std::sort(wanted.begin(), wanted.end());
-    for (std::size_t i = 0; i < got.size(); ++i) {
-        REQUIRE(got[i] == wanted[i]);
-    }
+    const auto [one, other] = std::mismatch(got.begin(), got.end(), wanted.begin(), wanted.end());
+    CHECK((one != got.end() ? *one : "no more") == (other != wanted.end() ? *other : "no more"));
+    CHECK(got.size() == wanted.size());
+    if (const char* f = getenv("DUMP"); f && got != wanted) { FILE* o = fopen(f, "w"); fwrite(printed.data(),1,printed.size(),o); fputs("=====\n",o); fwrite(expected.data(),1,expected.size(),o); fclose(o); } // TEMP
 }
 
 TEST_CASE("print: random values equal the host's {fmt}") {

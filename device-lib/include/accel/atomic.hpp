@@ -141,6 +141,9 @@ T atomic_xor(T& object, detail::Same<T> value, Order order = Order::relaxed) {
     return detail::atomic_update<detail::Update::bit_xor, S>(object, value, order);
 }
 
+/// Lets other threads run for roughly that long, which takes the load of polling off the memory.
+inline void pause(std::uint32_t nanoseconds) { detail::target::pause(nanoseconds); }
+
 } // namespace accel
 
 ACCEL_DETAIL_END_INLINE

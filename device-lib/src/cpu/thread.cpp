@@ -37,7 +37,7 @@ void pause(u32 nanoseconds) {
     if (nanoseconds <= 1000) {
         sched_yield();
     } else {
-        const timespec time{0, nanoseconds};
+        const timespec time{nanoseconds / 1'000'000'000, nanoseconds % 1'000'000'000};
         nanosleep(&time, nullptr);
     }
 }

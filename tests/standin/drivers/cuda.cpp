@@ -242,10 +242,10 @@ Status cuOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, CUfunction funct
                                                    size_t shared_bytes) {
     STANDIN_CALL(*blocks = machine.blocks_per_compute_unit(function, threads, shared_bytes));
 }
-Status cuLaunchKernel(CUfunction function, unsigned grid_x, unsigned grid_y, unsigned grid_z,
-                      unsigned block_x, unsigned block_y, unsigned block_z, unsigned shared_bytes,
-                      CUstream stream, void** parameters, void** extra) {
-    STANDIN_CALL(machine.launch(
-        stream, function, {{grid_x, grid_y, grid_z}, {block_x, block_y, block_z}, shared_bytes},
-        parameters, extra));
+Status cuLaunchKernelEx(const CUlaunchConfig* config, CUfunction function, void** parameters,
+                        void** extra) {
+    const Dispatch dispatch{{config->gridDimX, config->gridDimY, config->gridDimZ},
+                            {config->blockDimX, config->blockDimY, config->blockDimZ},
+                            config->sharedMemBytes};
+    STANDIN_CALL(machine.launch(config->hStream, function, dispatch, parameters, extra));
 }

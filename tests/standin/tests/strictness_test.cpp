@@ -147,11 +147,14 @@ TEST_CASE("a call after teardown is a violation on HIP, and returns 4 on CUDA") 
 TEST_CASE("a graph that outlives its memory is a violation") {
     const auto replay_late = [] {
         Rig rig;
-        if (!rig.driver->begin_capture(rig.stream).value()) {
+        const auto issue = [&]() -> Result<> {
+            rig.launch();
+            return success();
+        };
+        const GraphHandle graph = rig.driver->capture(rig.stream, issue).value();
+        if (graph == nullptr) {
             return rig.finish();
         }
-        rig.launch();
-        const GraphHandle graph = rig.driver->end_capture(rig.stream).value();
         rig.free_memory();
         (void)rig.driver->replay(rig.stream, graph);
     };

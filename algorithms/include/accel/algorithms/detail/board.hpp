@@ -8,10 +8,6 @@
 
 #include <accel/algorithms/detail/wave.hpp>
 
-#if !ACCEL_ALGORITHM_GPU
-#include <sched.h>
-#endif
-
 namespace accel::algorithms {
 
 enum class Posted : u32 { nothing, tile_total, running_total };
@@ -48,7 +44,7 @@ public:
             T value;
             const Posted status = read(next - 1, value);
             if (status == Posted::nothing) {
-                let_others_run();
+                pause(poll_interval);
                 continue;
             }
             prefix = next == tile ? value : static_cast<T>(op(value, prefix));
@@ -63,6 +59,7 @@ public:
     template <class Op>
     ACCEL_ALGORITHM_INLINE T look_back(u32 tile, const Op& op) const {
         const auto backwards = [&](const T& later, const T& earlier) { return op(earlier, later); };
+        pause(poll_interval);
         T prefix{};
         for (u32 next = tile;;) {
             // The first tile only ever posts a running total, which hides the lanes beyond it.
@@ -71,7 +68,7 @@ public:
             const LaneMask running = ballot(status == Posted::running_total);
             const LaneMask needed = running ^ (running - 1);
             if ((ballot(status == Posted::nothing) & needed) != 0) {
-                let_others_run();
+                pause(poll_interval);
                 continue;
             }
             value = wave_reduce(
@@ -90,12 +87,8 @@ private:
     /// The counter has a cache line to itself, away from the entries that blocks poll.
     static constexpr u32 counter_words = 16;
     static constexpr u32 entry_words = (sizeof(T) + 3) / 4;
-
-    static void let_others_run() {
-#if !ACCEL_ALGORITHM_GPU
-        sched_yield();
-#endif
-    }
+    /// In nanoseconds. Polling sooner only slows the posts that it waits for.
+    static constexpr u32 poll_interval = 400;
 
     [[nodiscard]] ACCEL_ALGORITHM_INLINE u64* entry(u32 tile) const {
         return words_ + words_for(tile);

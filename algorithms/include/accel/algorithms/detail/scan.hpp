@@ -190,8 +190,8 @@ private:
     }
 };
 
-/// Tiles of 32 KiB: the fewer there are, the less of the time goes to looking back.
+/// Tiles of 48 KiB: the fewer there are, the less of the time goes to looking back.
 template <class T, class Op>
-using Scan = TiledScan<block_threads, rows_within<T>(32), T, Op>;
+using Scan = TiledScan<block_threads, rows_within<T>(48), T, Op>;
 
 } // namespace accel::algorithms
