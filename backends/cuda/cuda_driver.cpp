@@ -6,6 +6,8 @@
 namespace accel::detail::cuda {
 namespace {
 
+constexpr Version first_to_capture_early_starts{12, 3};
+
 CUstream native(StreamHandle handle) { return reinterpret_cast<CUstream>(handle); }
 CUevent native(EventHandle handle) { return reinterpret_cast<CUevent>(handle); }
 CUmodule native(ModuleHandle handle) { return reinterpret_cast<CUmodule>(handle); }
@@ -266,8 +268,16 @@ public:
     Result<> launch(StreamHandle stream, const LaunchRequest& request) override {
         const Dim3& grid = request.grid;
         const Dim3& block = request.block;
-        const CUlaunchConfig config{grid.x, grid.y, grid.z, block.x, block.y, block.z,
+        CUlaunchConfig config{grid.x, grid.y, grid.z, block.x, block.y, block.z,
                                     request.shared_bytes, native(stream), nullptr, 0};
+        CUlaunchAttribute early;
+        if (request.may_start_early && api_.version >= first_to_capture_early_starts) {
+            early = {};
+            early.id = CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION;
+            early.value.programmaticStreamSerializationAllowed = 1;
+            config.attrs = &early;
+            config.numAttrs = 1;
+        }
         return call(api_.cuLaunchKernelEx, &config, native(request.function), request.parameters,
                     nullptr);
     }

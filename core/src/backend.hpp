@@ -5,6 +5,7 @@
 #include <accel/device_info.hpp>
 #include <accel/result.hpp>
 
+#include <compare>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
@@ -51,6 +52,8 @@ struct LaunchRequest {
     std::uint32_t shared_bytes = 0;
     /// One pointer for each parameter. The values are copied before the call returns.
     void** parameters = nullptr;
+    /// The kernel itself waits for the one before it, so the driver may start it sooner.
+    bool may_start_early = false;
 };
 
 struct FunctionFacts {
@@ -158,6 +161,8 @@ public:
 struct Version {
     int major = 0;
     int minor = 0;
+
+    auto operator<=>(const Version&) const = default;
 };
 
 /// One vendor's loaded driver. It lives as long as the process.

@@ -140,7 +140,7 @@ Result<> copy_now(End from, End to, Box box) {
             ACCEL_TRY(to, make_plain(to, true));
         }
         if ((from.is_plain() || to.is_plain()) && box.is_linear() &&
-            box.width >= Staging::min_bytes) {
+            box.width >= Staging::min_bytes(direction_of(from, to))) {
             ACCEL_TRY(wait_for_conflicts({from.bytes, false}));
             ACCEL_TRY(wait_for_conflicts({to.bytes, true}));
             return device.staging().copy(to.at(0), from.at(0), box.width, direction_of(from, to));

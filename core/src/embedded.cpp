@@ -85,7 +85,9 @@ Result<> EmbeddedKernels::bind(const KernelRecord& record, FunctionState& functi
     ACCEL_TRY(const auto* loaded, load(file));
     ACCEL_TRY(const auto* entry, find_entry(loaded->image, record));
     ACCEL_TRY(function.handle, device_.driver().function(loaded->handle, entry->symbol.c_str()));
-    function.uses = uses_faults | file.images[loaded->chosen].uses;
+    const u32 uses = file.images[loaded->chosen].uses;
+    function.uses = uses_faults | (uses & ~orders_itself);
+    function.may_start_early = (uses & orders_itself) != 0;
     ACCEL_TRY(function.describe(describe(loaded->image.format, loaded->image.target),
                                 record.max_threads));
 

@@ -24,6 +24,7 @@ struct FunctionState {
     KernelAttributes attributes;
     /// The uses_* flags; none for a foreign kernel.
     u32 uses = 0;
+    bool may_start_early = false;
     /// For LaunchHeader::kernel.
     u32 number = 0;
     mutable std::atomic<bool> has_large_shared = false;

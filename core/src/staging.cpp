@@ -43,7 +43,7 @@ struct Staging::Transfer {
 };
 
 Staging::Staging(DeviceState& device)
-    : device_(device), ways_(std::clamp(available_cores() / 2, 2U, 8U)), threads_(ways_ - 1) {}
+    : device_(device), ways_(std::clamp(available_cores() * 3 / 4, 2U, 12U)), threads_(ways_ - 1) {}
 
 Staging::~Staging() {
     Driver& driver = device_.driver();

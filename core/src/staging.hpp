@@ -10,8 +10,10 @@ namespace accel::detail {
 
 class Staging {
 public:
-    /// Below this, waking threads costs more than it saves.
-    static constexpr std::size_t min_bytes = std::size_t{2} << 20;
+    /// Below this, waking threads costs more than it saves. Drivers upload small ranges well.
+    static constexpr std::size_t min_bytes(Direction direction) {
+        return std::size_t{direction == Direction::to_device ? 6U : 2U} << 20;
+    }
 
     explicit Staging(DeviceState& device);
     Staging(const Staging&) = delete;

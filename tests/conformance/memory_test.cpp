@@ -101,7 +101,7 @@ TEST_CASE("memory: copies between all kinds, blocking and in a stream") {
 }
 
 TEST_CASE("memory: a large copy of plain host memory arrives whole") {
-    std::vector<u64> host(scaled(5'000'011, 1'500'007, 300'007));
+    std::vector<u64> host(scaled(5'000'011, 1'500'007, 800'007));
     std::iota(host.begin(), host.end(), u64{1} << 40);
     CHECK(contents(must(device().upload(host))) == host);
 }

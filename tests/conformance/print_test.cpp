@@ -13,7 +13,7 @@ std::vector<kernels::Sample> random_samples(u64 seed) {
                                1e16, 0.1,  Real::max(),      Real::denorm_min()};
     constexpr std::string_view letters = "abcXYZ 019{}%\\\"";
     std::mt19937_64 random(seed);
-    std::vector<kernels::Sample> samples(scaled(5000, 5000, 24));
+    std::vector<kernels::Sample> samples(scaled(20'000, 1000, 24));
     for (std::size_t i = 0; i < samples.size(); ++i) {
         kernels::Sample& sample = samples[i];
         const auto number = [&] {
@@ -58,6 +58,7 @@ TEST_CASE("print: random values equal the host's {fmt}") {
     check_same_lines(capture.text, expected);
 }
 
+// On a GPU, lanes also diverge here in the middle of long messages, while the ring is full.
 TEST_CASE("print: printf of random values equals the host's snprintf") {
     const auto samples = random_samples(2);
     std::string expected;

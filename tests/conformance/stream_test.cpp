@@ -28,6 +28,9 @@ TEST_CASE("stream: work runs in order, at every priority") {
 }
 
 TEST_CASE("stream: queries see pending work, and other streams go on") {
+    if (skipped(is_under_compute_sanitizer(), "compute-sanitizer makes each launch wait")) {
+        return;
+    }
     const Stream held = new_stream();
     const Stream other = new_stream();
     auto out = zeros<int>(8);
@@ -230,6 +233,25 @@ TEST_CASE("graph: recording runs nothing, and each replay runs everything") {
     must(device().wait());
     CHECK(callbacks == 7);
     CHECK(contents(bystander) == std::vector<int>(32));
+}
+
+TEST_CASE("graph: each kernel of a long chain sees all that the one before it wrote") {
+    const u32 size = scaled(200'000, 2000, 100);
+    const u32 steps = scaled(400, 40, 4);
+    std::array values{must(device().upload(sequence(size + steps))), zeros<int>(size + steps)};
+    auto ones = zeros<int>(size + steps);
+    const Graph graph = must(Graph::record(device(), [&](Stream& stream) -> Result<> {
+        ACCEL_TRY(fill(stream, ones, 1));
+        for (u32 step = 0; step < steps; ++step) {
+            const u32 count = size + steps - step - 1;
+            ACCEL_TRY(auto shifted, values.at(step % 2).view(1, count));
+            ACCEL_TRY(launch<kernels::add>(stream, Threads{count}, shifted, ones,
+                                           values.at(1 - step % 2)));
+        }
+        return success();
+    }));
+    must(graph.run());
+    CHECK(contents(must(values[0].view(0, size))) == sequence(size, static_cast<int>(2 * steps)));
 }
 
 TEST_CASE("graph: host calls work in it, and it can be dropped while it replays") {

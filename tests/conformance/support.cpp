@@ -6,6 +6,7 @@
 #include <charconv>
 #include <cstdio>
 #include <cstdlib>
+#include <fstream>
 
 namespace conformance {
 namespace {
@@ -29,6 +30,12 @@ Machine machine() {
 bool is_small() {
     const char* small = std::getenv("ACCEL_TEST_SMALL");
     return machine() == Machine::emulator || (small != nullptr && std::string_view(small) == "1");
+}
+
+bool is_under_compute_sanitizer() {
+    std::ifstream maps("/proc/self/maps");
+    const std::string files(std::istreambuf_iterator<char>(maps), {});
+    return files.find("libsanitizer-collection") != std::string::npos;
 }
 
 u32 scaled(u32 gpu, u32 cpu, u32 small) {

@@ -39,6 +39,7 @@ Machine machine();
 
 /// Whether ACCEL_TEST_SMALL is set or the device is emulated.
 bool is_small();
+bool is_under_compute_sanitizer();
 /// A size for a real GPU, for the CPU and the stand-ins, or for is_small().
 u32 scaled(u32 gpu, u32 cpu, u32 small);
 

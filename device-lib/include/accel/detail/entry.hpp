@@ -138,6 +138,7 @@ template <auto F, class Tag, class Arguments>
 struct Entry {
     ACCEL_DETAIL_ENTRY [[gnu::used]] static void run(const Arguments arguments,
                                                      const LaunchHeader header) {
+        target::await_earlier_work();
         if (const u64 index = target::index(); index < header.threads) {
             detail::apply(
                 [&](const auto&... values) {

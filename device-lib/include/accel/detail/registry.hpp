@@ -21,12 +21,14 @@ namespace accel::detail {
 
 inline constexpr u32 uses_text = 1;
 inline constexpr u32 uses_heap = 2;
+/// Each entry first waits for the kernel before it, so the driver need not.
+inline constexpr u32 orders_itself = 1U << 31;
 
 struct EmbeddedImage {
     /// "sm_90", "gfx1100". Null for a prebuilt file, which says so itself.
     const char* target;
     bool is_ptx;
-    /// The services that its code can reach.
+    /// The services that its code can reach, and orders_itself.
     u32 uses;
     const std::byte* begin;
     const std::byte* end;

@@ -14,6 +14,14 @@ extern u64 ACCEL_DETAIL_IN_SHARED saved_threads;
 extern u32 ACCEL_DETAIL_IN_SHARED saved_launch;
 extern u32 ACCEL_DETAIL_IN_SHARED saved_kernel;
 
+/// In a graph, a kernel may start while the one before it is still ending. The build looks
+/// for the remark, and marks the image as orders_itself.
+inline void await_earlier_work() {
+#ifdef ACCEL_DETAIL_DEPENDENT_LAUNCH
+    asm volatile("griddepcontrol.wait; // accel awaits earlier work" ::: "memory");
+#endif
+}
+
 inline void enter(const LaunchHeader& header) {
     saved_context = reinterpret_cast<u64>(header.context);
     saved_threads = header.threads;
@@ -50,7 +58,10 @@ inline u32 shuffle(u64 lanes, u32 value, u32 from, Place = {}) {
         static_cast<u32>(lanes), static_cast<int>(value), static_cast<int>(from), 31));
 }
 
-inline u64 running_lanes() { return __nvvm_activemask(); }
+/// The lane's own bit changes nothing, but keeps ptxas from taking the mask for the same in every
+/// running lane. Groups with different masks do merge, while one of them waits for its leader, and
+/// ptxas would then let that group through a shuffle without the leader.
+inline u64 running_lanes() { return __nvvm_activemask() | u32{1} << lane(); }
 /// Also orders the lanes' memory accesses.
 inline void converge(u64 lanes) { __nvvm_bar_warp_sync(static_cast<u32>(lanes)); }
 inline void barrier(Place) { __syncthreads(); }
