@@ -268,8 +268,9 @@ public:
     Result<> launch(StreamHandle stream, const LaunchRequest& request) override {
         const Dim3& grid = request.grid;
         const Dim3& block = request.block;
-        CUlaunchConfig config{grid.x, grid.y, grid.z, block.x, block.y, block.z,
-                                    request.shared_bytes, native(stream), nullptr, 0};
+        CUlaunchConfig config{
+            grid.x,         grid.y,  grid.z, block.x, block.y, block.z, request.shared_bytes,
+            native(stream), nullptr, 0};
         CUlaunchAttribute early;
         if (request.may_start_early && api_.version >= first_to_capture_early_starts) {
             early = {};

@@ -267,7 +267,8 @@ public:
             return GraphHandle{};
         }
         return on_device([&]() -> Result<GraphHandle> {
-            ACCEL_TRY(api_(api_.hipStreamBeginCapture, native(stream), hipStreamCaptureModeRelaxed));
+            ACCEL_TRY(
+                api_(api_.hipStreamBeginCapture, native(stream), hipStreamCaptureModeRelaxed));
             FirstError first;
             first.note(issue());
             hipGraph_t graph = nullptr;

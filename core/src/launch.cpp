@@ -13,10 +13,9 @@ Result<> issue(const Site& site, const FunctionState& function, FunctionHandle h
     LaunchHeader header{site.context, geometry.threads, site.launch, function.number,
                         geometry.shared_bytes};
     void* parameters[] = {const_cast<void*>(arguments), &header};
-    // Outside a graph it is the host that sets the pace.
-    const bool early = function.may_start_early && site.launch == 0;
-    return site.driver.launch(site.handle, {handle, geometry.grid, geometry.block,
-                                            geometry.shared_bytes, parameters, early});
+    return site.driver.launch(site.handle,
+                              {handle, geometry.grid, geometry.block, geometry.shared_bytes,
+                               parameters, function.may_start_early});
 }
 
 } // namespace

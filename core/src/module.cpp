@@ -31,7 +31,15 @@ Result<Module> load_module(DeviceState& device, std::span<const std::byte> bytes
     ACCEL_TRY(const auto options, compiler_options(jit));
     ACCEL_TRY(auto images, parse(bytes, source));
     ACCEL_TRY(const auto ranked, rank_images(device.info(), images, source));
-    const auto image_at = [&](std::size_t at) -> Result<Image> { return std::move(images[at]); };
+    const auto image_at = [&](std::size_t at) -> Result<Image> {
+        // Once it has loaded PTX, a driver may link and load such code without a word.
+        if (!images[at].imports.empty()) {
+            return fail(ErrorKind::invalid_image,
+                        "{} calls {}, which it does not define: give a Linker the code that does",
+                        source, plain_name(images[at].imports.front()));
+        }
+        return std::move(images[at]);
+    };
     ACCEL_TRY(std::shared_ptr<LoadedImage> loaded,
               LoadedImage::load_first(device, ranked, image_at, options));
 

@@ -42,7 +42,6 @@ void check_same_lines(std::string_view printed, std::string_view expected) {
     const auto [one, other] = std::mismatch(got.begin(), got.end(), wanted.begin(), wanted.end());
     CHECK((one != got.end() ? *one : "no more") == (other != wanted.end() ? *other : "no more"));
     CHECK(got.size() == wanted.size());
-    if (const char* f = getenv("DUMP"); f && got != wanted) { FILE* o = fopen(f, "w"); fwrite(printed.data(),1,printed.size(),o); fputs("=====\n",o); fwrite(expected.data(),1,expected.size(),o); fclose(o); } // TEMP
 }
 
 TEST_CASE("print: random values equal the host's {fmt}") {

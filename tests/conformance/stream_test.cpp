@@ -81,6 +81,40 @@ TEST_CASE("stream: conflicting uses of a buffer order themselves") {
                   "a write overtook a write");
 }
 
+TEST_CASE("stream: a kernel never sees what memory held for the kernel before it") {
+    const Stream stream = new_stream();
+    const Stream other = new_stream();
+    auto pinned = zeros<int>(32, Memory::pinned);
+    auto plain = zeros<int>(32);
+    auto source = zeros<int>(32, Memory::pinned);
+    const std::span<int> on_host = must(pinned.host_span());
+    const int rounds = static_cast<int>(scaled(3000, 60, 12));
+    auto sums = zeros<int>(32 * static_cast<std::size_t>(rounds));
+    std::vector<int> expected;
+    for (int round = 0; round < rounds; ++round) {
+        const auto write = [on_host, round] { std::ranges::fill(on_host, round); };
+        if (round % 2 == 0) {
+            must(stream.wait());
+            write();
+        } else {
+            must(stream.then(write));
+        }
+        const Stream& writer = round % 4 < 2 ? stream : other;
+        if (round % 3 == 0) {
+            must(fill(writer, plain, round));
+        } else if (round % 3 == 1) {
+            std::ranges::fill(must(source.host_span()), round);
+            must(copy(writer, source, plain));
+        } else {
+            must(launch<kernels::increment<int>>(writer, Threads{32}, plain, 1));
+        }
+        must(launch<kernels::add>(stream, Threads{32}, pinned, plain,
+                                  must(sums.view(expected.size(), 32))));
+        expected.resize(expected.size() + 32, 2 * round);
+    }
+    CHECK(contents(sums) == expected);
+}
+
 TEST_CASE("stream: dropping it waits for its work") {
     std::atomic<bool> ran = false;
     {
@@ -235,12 +269,12 @@ TEST_CASE("graph: recording runs nothing, and each replay runs everything") {
     CHECK(contents(bystander) == std::vector<int>(32));
 }
 
-TEST_CASE("graph: each kernel of a long chain sees all that the one before it wrote") {
+TEST_CASE("graph: in a long chain, as in a stream, each kernel sees what the last one wrote") {
     const u32 size = scaled(200'000, 2000, 100);
     const u32 steps = scaled(400, 40, 4);
     std::array values{must(device().upload(sequence(size + steps))), zeros<int>(size + steps)};
     auto ones = zeros<int>(size + steps);
-    const Graph graph = must(Graph::record(device(), [&](Stream& stream) -> Result<> {
+    const auto chain = [&](Stream& stream) -> Result<> {
         ACCEL_TRY(fill(stream, ones, 1));
         for (u32 step = 0; step < steps; ++step) {
             const u32 count = size + steps - step - 1;
@@ -249,9 +283,15 @@ TEST_CASE("graph: each kernel of a long chain sees all that the one before it wr
                                            values.at(1 - step % 2)));
         }
         return success();
-    }));
-    must(graph.run());
-    CHECK(contents(must(values[0].view(0, size))) == sequence(size, static_cast<int>(2 * steps)));
+    };
+    const auto expected = sequence(size, static_cast<int>(2 * steps));
+    must(must(Graph::record(device(), chain)).run());
+    CHECK(contents(must(values[0].view(0, size))) == expected);
+
+    must(copy(sequence(size + steps), values[0]));
+    Stream stream = new_stream();
+    must(chain(stream));
+    CHECK(contents(must(values[0].view(0, size))) == expected);
 }
 
 TEST_CASE("graph: host calls work in it, and it can be dropped while it replays") {

@@ -24,6 +24,12 @@ TEST_CASE("cubins") {
     CHECK_FALSE(parse(fixture("sm_80.cubin")).value().at(0).relocatable);
 }
 
+TEST_CASE("a cubin's imports are the functions that the driver does not supply") {
+    CHECK(parse(fixture("imports.cubin")).value().at(0).imports ==
+          std::vector<std::string>{"elsewhere"});
+    CHECK(parse(fixture("relocatable.cubin")).value().at(0).imports.empty());
+}
+
 TEST_CASE("a cubin's flags are read by its ABI version") {
     const auto with = [](std::uint8_t abi, std::uint32_t flags) {
         return patched(patched(fixture("sm_80.cubin"), EI_ABIVERSION, abi),

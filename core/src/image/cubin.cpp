@@ -90,6 +90,13 @@ bool is_variable(const Symbol& symbol) {
            !is_string_literal(symbol.name);
 }
 
+/// printf, the heap, and the reserved names behind assert and the device runtime.
+bool is_the_drivers(std::string_view function) {
+    return function == "vprintf" || function == "vfprintf" || function == "malloc" ||
+           function == "free" || function.starts_with("__") || function.starts_with("cuda") ||
+           function.starts_with("cnp");
+}
+
 } // namespace
 
 Image parse_cubin(Bytes file) {
@@ -109,6 +116,9 @@ Image parse_cubin(Bytes file) {
     Budget budget(file.size(), "its kernels' attributes overlap");
     for (const auto& symbol : elf.symbols(SHT_SYMTAB)) {
         if (symbol.section == nullptr) {
+            if (symbol.type == STT_FUNC && !is_the_drivers(symbol.name)) {
+                image.imports.emplace_back(symbol.name);
+            }
             continue;
         }
         if (symbol.type == STT_FUNC && (symbol.other & symbol_is_kernel) != 0) {

@@ -42,6 +42,8 @@ struct Image {
     std::vector<std::byte> bytes;
     std::vector<ImageKernel> kernels;
     std::vector<ImageGlobal> globals;
+    /// The functions that a cubin calls, and that neither it nor the driver defines.
+    std::vector<std::string> imports;
     /// A cubin from `nvcc -rdc`, which is input for the linker.
     bool relocatable = false;
 };

@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cstring>
 #include <iostream>
 
 using namespace accel;
@@ -30,11 +31,13 @@ bool only_tidies_up(std::string_view symbol) {
                               "hipGraphDestroy", "cuLinkDestroy"});
 }
 
-void fail_one_call(std::uint64_t number) {
+using Workload = Result<> (*)(const Device&);
+
+void fail_one_call(Workload workload, std::uint64_t number) {
     control().fail_number = number;
     {
         const auto device = Device::open(device_id(1));
-        const Result<> result = device ? run_workload(device.value()) : device.error();
+        const Result<> result = device ? workload(device.value()) : device.error();
         control().fail_number = 0;
         const char* failed = control().failed;
         if (failed == nullptr) {
@@ -54,22 +57,40 @@ void fail_one_call(std::uint64_t number) {
     // The driver works again, and so must accel.
     const Device device = Device::open(device_id(1)).value();
     (void)device.wait();
-    run_workload(device).value();
+    workload(device).value();
 }
 
-} // namespace
-
-TEST_CASE("each driver call of a full workload fails in turn") {
+/// Returns how many calls the workload makes.
+std::uint64_t fail_each_call(Workload workload) {
     std::uint64_t number = 1;
     for (int failures = 0; failures < 10; ++number) {
-        const Ending ending = in_child([number] { fail_one_call(number); });
+        const Ending ending = in_child([=] { fail_one_call(workload, number); });
         CHECK_MESSAGE(ending.status == 0, "call ", number, ": ", ending.output);
         failures += ending.status != 0 ? 1 : 0;
         if (contains(ending.output, "every call was made")) {
             break;
         }
     }
-    CHECK(number > 200);
+    return number;
+}
+
+/// Large enough that several threads share each direction.
+Result<> copy_both_ways(const Device& device) {
+    const std::vector<char> bytes(std::size_t{6} << 20, 'a');
+    ACCEL_TRY(const auto buffer, device.upload(bytes));
+    ACCEL_TRY(const auto back, buffer.download());
+    REQUIRE(std::memcmp(back.data(), bytes.data(), bytes.size()) == 0);
+    return device.wait();
+}
+
+} // namespace
+
+TEST_CASE("each driver call of a full workload fails in turn") {
+    CHECK(fail_each_call(run_workload) > 200);
+}
+
+TEST_CASE("each driver call of a large copy fails in turn") {
+    CHECK(fail_each_call(copy_both_ways) > 40);
 }
 
 TEST_CASE("a driver without a GPU leaves the CPU as the default, and is an error when asked for") {

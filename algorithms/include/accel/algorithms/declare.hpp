@@ -9,16 +9,17 @@
 #include <accel/algorithms/detail/scan.hpp>
 #include <accel/algorithms/detail/transform.hpp>
 
-#define ACCEL_ALGORITHM_KERNEL(...)                                                                \
-    ACCEL_KERNEL_BOUNDED(::accel::algorithms::block_threads, ::accel::algorithms::__VA_ARGS__)
+#define ACCEL_DETAIL_ALGORITHM(threads, ...)                                                       \
+    ACCEL_KERNEL_BOUNDED(::accel::algorithms::threads, ::accel::algorithms::__VA_ARGS__)
 
 /// ACCEL_TRANSFORM(Op, Out, In) or ACCEL_TRANSFORM(Op, Out, In1, In2).
-#define ACCEL_TRANSFORM(...) ACCEL_ALGORITHM_KERNEL(Transform<__VA_ARGS__>::transform)
+#define ACCEL_TRANSFORM(...)                                                                       \
+    ACCEL_DETAIL_ALGORITHM(block_threads, Transform<__VA_ARGS__>::transform)
 
 /// ACCEL_REDUCE(T, Op).
-#define ACCEL_REDUCE(...) ACCEL_ALGORITHM_KERNEL(Reduce<__VA_ARGS__>::reduce)
+#define ACCEL_REDUCE(...) ACCEL_DETAIL_ALGORITHM(block_threads, Reduce<__VA_ARGS__>::reduce)
 
 /// ACCEL_SCAN(T, Op) serves inclusive_scan and exclusive_scan.
 #define ACCEL_SCAN(...)                                                                            \
-    ACCEL_ALGORITHM_KERNEL(Scan<__VA_ARGS__>::clear);                                              \
-    ACCEL_ALGORITHM_KERNEL(Scan<__VA_ARGS__>::scan)
+    ACCEL_DETAIL_ALGORITHM(scan_threads, Scan<__VA_ARGS__>::clear);                                \
+    ACCEL_DETAIL_ALGORITHM(scan_threads, Scan<__VA_ARGS__>::scan)

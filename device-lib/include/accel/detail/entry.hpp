@@ -138,8 +138,8 @@ template <auto F, class Tag, class Arguments>
 struct Entry {
     ACCEL_DETAIL_ENTRY [[gnu::used]] static void run(const Arguments arguments,
                                                      const LaunchHeader header) {
-        target::await_earlier_work();
         if (const u64 index = target::index(); index < header.threads) {
+            target::await_earlier_work();
             detail::apply(
                 [&](const auto&... values) {
                     (accel_holds_in_bounds(index < detail::indexable(values)), ...);

@@ -14,8 +14,8 @@ extern u64 ACCEL_DETAIL_IN_SHARED saved_threads;
 extern u32 ACCEL_DETAIL_IN_SHARED saved_launch;
 extern u32 ACCEL_DETAIL_IN_SHARED saved_kernel;
 
-/// In a graph, a kernel may start while the one before it is still ending. The build looks
-/// for the remark, and marks the image as orders_itself.
+/// A kernel may start while the one before it is still ending. The build looks for the remark,
+/// and marks the image as orders_itself.
 inline void await_earlier_work() {
 #ifdef ACCEL_DETAIL_DEPENDENT_LAUNCH
     asm volatile("griddepcontrol.wait; // accel awaits earlier work" ::: "memory");

@@ -190,8 +190,11 @@ private:
     }
 };
 
-/// Tiles of 48 KiB: the fewer there are, the less of the time goes to looking back.
+inline constexpr u32 scan_threads = 128;
+
+/// Tiles of 40 KiB: the fewer there are, the less of the time goes to looking back. Small blocks
+/// let a compute unit hold several, so that some load while others wait.
 template <class T, class Op>
-using Scan = TiledScan<block_threads, rows_within<T>(48), T, Op>;
+using Scan = TiledScan<scan_threads, rows_within<T>(80), T, Op>;
 
 } // namespace accel::algorithms
