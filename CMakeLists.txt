@@ -30,6 +30,7 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 include(GNUInstallDirs)
 include(cmake/Dependencies.cmake)
 include(cmake/Backends.cmake)
+include(cmake/Unity.cmake)
 
 # What accel's own code is compiled with. It never reaches a user's target.
 add_library(accel_internal INTERFACE)
@@ -47,6 +48,7 @@ add_subdirectory(core)
 foreach(backend IN LISTS ACCEL_BACKENDS)
     add_subdirectory(backends/${backend})
 endforeach()
+accel_unify(accel_core)
 add_subdirectory(algorithms)
 
 if(ACCEL_BUILD_TESTS)

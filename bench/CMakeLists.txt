@@ -49,6 +49,8 @@ if(static_cudart AND cub_transform)
 else()
     message(STATUS "accel: the benchmark has no GPU rows: they need nvcc from CUDA 12.9 or later")
 endif()
+set_source_files_properties(allocations.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+accel_unify(accel-bench)
 
 if(ACCEL_BUILD_TESTS)
     add_test(NAME bench.json COMMAND accel-bench --json --size 1048576 cpu_add)

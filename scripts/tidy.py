@@ -1,7 +1,8 @@
 """Runs clang-tidy on every C++ source of a configured Ninja build: tidy.py BUILD.
 
 clang-tidy spends nearly all of its time in system headers, so sources with the same flags are
-checked as one translation unit. Those whose private names clash go to a later one.
+checked as one translation unit. Those whose private names clash go to a later one. Files in the
+CUDA and HIP languages are left out: clang-tidy 19 cannot read the headers of CUDA 13.
 """
 
 import json
@@ -30,17 +31,35 @@ def parsing_flags(words: list[str]) -> Flags:
     return tuple(kept)
 
 
+def sources_of(file: Path) -> list[Path]:
+    """The file itself, or what it includes if CMake wrote it for a unity build."""
+    if file.parent.name != "Unity":
+        return [file]
+    return [Path(name) for name in re.findall(r'#include "(.+)"', file.read_text())]
+
+
 def host_commands(build: Path) -> list[tuple[Path, Flags]]:
     entries = json.loads((build / "compile_commands.json").read_text())
-    return [(Path(e["file"]), parsing_flags(shlex.split(e["command"]))) for e in entries]
+    return [
+        (source, parsing_flags(shlex.split(entry["command"])))
+        for entry in entries
+        for source in sources_of(Path(entry["file"]))
+    ]
+
+
+def other_commands(host: list[tuple[Path, Flags]]) -> list[tuple[Path, Flags]]:
+    """Sources that only a test or another preset builds get the library's flags."""
+    flags = next(flags for source, flags in host if source.is_relative_to(ROOT / "core"))
+    folders = [ROOT / "tests" / name for name in ("fuzz", "compile_errors", "build/consumer")]
+    return [(source, flags) for folder in folders for source in sorted(folder.glob("*.cpp"))]
 
 
 def gpu_commands(build: Path) -> list[tuple[Path, Flags]]:
-    """The device library is built by custom commands, which compile_commands.json leaves out."""
+    """GPU code is built by custom commands, which compile_commands.json leaves out."""
     listing = subprocess.check_output(["ninja", "-C", build, "-t", "commands"], text=True)
     found = []
     for line in listing.splitlines():
-        if "/accel_runtime/" in line and "-emit-llvm" in line:
+        if ("/accel_runtime/" in line and "-emit-llvm" in line) or "/foreign.cpp -o" in line:
             words = shlex.split(line)
             found.append((Path(words[words.index("-o") - 1]), parsing_flags(words)))
     return found
@@ -50,7 +69,8 @@ def group_sources(build: Path) -> dict[Flags, list[Path]]:
     """Each of the project's sources once, with the first flags that it is built with."""
     groups: dict[Flags, list[Path]] = {}
     seen = set()
-    for source, flags in host_commands(build) + gpu_commands(build):
+    host = host_commands(build)
+    for source, flags in host + gpu_commands(build) + other_commands(host):
         if source.is_relative_to(ROOT) and not source.is_relative_to(build) and source not in seen:
             seen.add(source)
             groups.setdefault(flags, []).append(source)

@@ -8,7 +8,7 @@ namespace {
 
 constexpr int batch = 1000;
 constexpr std::size_t lanes = 32;
-constexpr double seconds = 0.4;
+constexpr double seconds_per_row = 0.4;
 
 struct Steps {
     const accel::Buffer<float> a = gpu().upload(std::vector(lanes, 2.0F)).value();
@@ -33,7 +33,8 @@ struct Steps {
         theirs({a.data(), b.data(), c.data(), lanes}, batch);
         require(has_had(2 * batch), "the peer's result is wrong");
         const peer::Arrays idle{a.data(), b.data(), c.data(), 0};
-        return compare(timed([&] { ours(0); }), timed([&] { theirs(idle, batch); }), seconds)
+        return compare(timed([&] { ours(0); }), timed([&] { theirs(idle, batch); }),
+                       seconds_per_row)
             .microseconds_for_each(batch);
     }
 };
@@ -84,7 +85,8 @@ Comparison allocate() {
         }
         queue.wait().value();
     };
-    return compare(timed(ours), timed([] { peer::allocate_and_free(bytes, batch); }), seconds)
+    return compare(timed(ours), timed([] { peer::allocate_and_free(bytes, batch); }),
+                   seconds_per_row)
         .microseconds_for_each(batch);
 }
 
@@ -97,7 +99,7 @@ Comparison hostcall() {
                    accel::run<ping>(gpu(), accel::Threads{1}, increment, trips, result).value();
                },
                [&] { peer::ping(trips, result.data()); }, [&] { accel::fill(result, 0).value(); },
-               [&] { return result.download().value()[0] == trips; }, seconds)
+               [&] { return result.download().value()[0] == trips; }, seconds_per_row)
         .microseconds_for_each(trips);
 }
 

@@ -38,7 +38,7 @@ Result<std::vector<std::size_t>> rank_images(const DeviceInfo& device,
         return fail(ErrorKind::invalid_image, "{} has no code for {} ({}): it holds {}. {}", source,
                     device.architecture, device.name, held.empty() ? "no GPU code" : held, advice);
     }
-    std::ranges::stable_sort(ranked, std::greater{}, score);
+    std::ranges::sort(ranked, {}, [&](std::size_t at) { return std::pair(-score(at), at); });
     return ranked;
 }
 

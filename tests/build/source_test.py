@@ -62,7 +62,7 @@ class HipAlone(OneGpuBackend):
     def test_with_clang(self) -> None:
         require("hip", "clang++-19", "ninja")
         options = ("-GNinja", "-DCMAKE_CXX_COMPILER=clang++-19", "-DACCEL_BACKEND=hip", NO_CUDA)
-        self.check_alone("gfx1100.hsaco", AS_SUBDIRECTORY, *options)
+        self.check_alone("gfx1100.hsaco", AS_SUBDIRECTORY, "-DCMAKE_UNITY_BUILD=OFF", *options)
 
 
 class CpuAlone(BuildTest):

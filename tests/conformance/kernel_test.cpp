@@ -223,7 +223,7 @@ void check_atomics(u32 blocks) {
     // 31 threads in a row bring the values 1 to 31.
     must(run<kernels::update_totals<T, S>>(device(), Shape{Grid{blocks}, Block{93}}, totals));
     const auto got = contents(totals)[0];
-    const auto sum = static_cast<T>(blocks * 3 * 496);
+    const auto sum = static_cast<T>(u64{blocks} * 3 * 496);
     CHECK(std::array{got.sum, -got.difference, got.swapped + got.displaced, got.looped,
                      got.referenced} == std::array{sum, sum, sum, sum, sum});
     CHECK(got.least == -31);

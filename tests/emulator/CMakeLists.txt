@@ -14,9 +14,7 @@ add_library(accel_emulator_engine MODULE
 target_link_libraries(accel_emulator_engine PRIVATE accel_internal)
 set_target_properties(accel_emulator_engine PROPERTIES CXX_VISIBILITY_PRESET hidden)
 # Python cannot load a sanitized library, and the tests need this one fast in every build type.
-# Source properties come last on the command line, so they override any inherited flag.
-get_target_property(engine_sources accel_emulator_engine SOURCES)
-set_source_files_properties(${engine_sources} PROPERTIES COMPILE_OPTIONS "-O3;-fno-sanitize=all")
+target_compile_options(accel_emulator_engine PRIVATE -O3 -fno-sanitize=all)
 target_link_options(accel_emulator_engine PRIVATE -fno-sanitize=all)
 
 # Whatever links this supplies core's result.cpp and errors.cpp.
@@ -29,6 +27,6 @@ target_compile_definitions(accel_emulator PRIVATE
     ACCEL_EMULATOR_ENGINE="$<TARGET_FILE:accel_emulator_engine>"
     ACCEL_EMULATOR_PYTHON="$<$<BOOL:${Python3_FOUND}>:${Python3_EXECUTABLE}>"
     ACCEL_EMULATOR_WORKER="${CMAKE_CURRENT_SOURCE_DIR}/worker")
-add_dependencies(accel_emulator accel_emulator_engine)
+accel_unify(accel_emulator)
 
 add_subdirectory(test)

@@ -32,6 +32,7 @@ target_include_directories(accel_fuzz_image SYSTEM PRIVATE
     "${ACCEL_MSGPACK_INCLUDE_DIR}" "${ACCEL_ZSTD_INCLUDE_DIR}" "${ACCEL_LZ4_INCLUDE_DIR}")
 target_link_libraries(accel_fuzz_image PRIVATE accel_fuzz_base ${CMAKE_DL_LIBS})
 add_dependencies(accel_fuzz_image accel_image_fixtures)
+accel_unify(accel_fuzz_image)
 
 # Without seeds of its format, a run would not get past the magic number.
 function(accel_fuzz_images name kind)

@@ -3,7 +3,9 @@ include(fixtures.cmake)
 add_executable(accel_image_tests
     amd_test.cpp file_test.cpp fit_test.cpp names_test.cpp nvidia_test.cpp ptx_test.cpp support.cpp)
 target_link_libraries(accel_image_tests PRIVATE accel_core accel_internal accel_doctest_main)
+target_compile_options(accel_image_tests PRIVATE -O1)
 add_dependencies(accel_image_tests accel_image_fixtures)
+accel_unify(accel_image_tests)
 
 # Runs the command that follows, or reports the test as skipped if there is a `reason`.
 function(accel_image_test name reason)

@@ -6,6 +6,7 @@ endif()
 
 add_library(standin_options INTERFACE)
 target_link_libraries(standin_options INTERFACE accel_internal accel::core ${CMAKE_DL_LIBS})
+target_compile_options(standin_options INTERFACE -O1)
 target_include_directories(standin_options SYSTEM INTERFACE
     $<$<BOOL:${ACCEL_HAS_CUDA}>:${ACCEL_CUDA_INCLUDE_DIR}>
     $<$<BOOL:${ACCEL_HAS_HIP}>:${ACCEL_HIP_INCLUDE_DIR}>)
@@ -54,6 +55,7 @@ if(NOT ACCEL_HAS_CPU)
     target_sources(standin_machine PRIVATE ${cpu_backend})
     target_link_libraries(standin_machine PUBLIC accel::boost_context)
 endif()
+accel_unify(standin_machine)
 
 if(ACCEL_HAS_CUDA)
     standin_part(standin_cuda_facade drivers/cuda.cpp drivers/cuda_jit.cpp)

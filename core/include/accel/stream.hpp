@@ -72,6 +72,9 @@ public:
     }
 
 private:
+    friend Owner;
+    Allocator() = default;
+
     template <class T>
     Result<Buffer<T>> make(const AllocationRequest& request) const {
         ACCEL_TRY(auto bytes, allocate_bytes(static_cast<const Owner&>(*this), request));

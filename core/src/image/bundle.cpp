@@ -6,7 +6,7 @@ namespace accel::detail::image {
 namespace {
 
 /// The entry's name follows it: "hipv4-amdgcn-amd-amdhsa--gfx90a:xnack-".
-struct EntryHeader {
+struct BundleEntry {
     std::uint64_t offset;
     std::uint64_t size;
     std::uint64_t name_size;
@@ -49,7 +49,7 @@ std::vector<Image> parse_bundle(Bytes file) {
     std::vector<Image> images;
     Budget budget(file.size(), "its entries overlap");
     for (std::uint64_t i = 0; i < count; ++i) {
-        const auto entry = read<EntryHeader>(file, at, "the bundle's table");
+        const auto entry = read<BundleEntry>(file, at, "the bundle's table");
         const auto name = as_text(slice(file, at + sizeof entry, entry.name_size, "a name"));
         at += sizeof entry + name.size();
 

@@ -1,7 +1,14 @@
 // Its kernel needs the target's definitions, and a header on the target's include path.
 #include <accel/kernel.hpp>
 
+// A linter has neither.
+#if __has_include(<offset.hpp>)
 #include <offset.hpp>
+#else
+#define FACTOR 0
+#define GREETING ""
+constexpr int offset = 0;
+#endif
 
 static void compute(accel::Span<int> out) { out[0] = FACTOR * offset + int{sizeof(GREETING)}; }
 ACCEL_KERNEL(compute);

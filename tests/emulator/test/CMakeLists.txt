@@ -17,5 +17,6 @@ add_executable(emulator_test emulator_test.cpp ${images}
     ${PROJECT_SOURCE_DIR}/core/src/result.cpp)
 target_link_libraries(emulator_test PRIVATE accel_emulator doctest::doctest Threads::Threads)
 target_compile_definitions(emulator_test PRIVATE IMAGE_FOLDER="${CMAKE_CURRENT_BINARY_DIR}")
+target_compile_options(emulator_test PRIVATE -O0)
 add_test(NAME emulator COMMAND emulator_test)
 set_tests_properties(emulator PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 900)

@@ -9,13 +9,13 @@ const Personality accel::standin::personality{
 // Under names of their own, since only some releases' headers declare them.
 extern "C" Status new_properties(void* properties,
                                  int device) __asm__("hipGetDevicePropertiesR0600");
-extern "C" Status set_limit(int limit, size_t value) __asm__("hipDeviceSetLimit");
+extern "C" Status set_limit(hipLimit_t limit, size_t value) __asm__("hipDeviceSetLimit");
 
 Status new_properties(void* properties, int device) {
     STANDIN_CALL(fill_properties(machine.hardware(device), properties, 1472, 1160));
 }
 
-Status set_limit(int limit, size_t value) {
-    STANDIN_CALL(demand(limit == 0, "only the stack's limit is modelled");
+Status set_limit(hipLimit_t limit, size_t value) {
+    STANDIN_CALL(demand(static_cast<int>(limit) == 0, "only the stack's limit is modelled");
                  machine.set_stack_size(value));
 }

@@ -20,6 +20,7 @@ add_executable(standin_test
     workload.cpp)
 accel_add_kernels(standin_test kernels.hpp)
 target_link_libraries(standin_test PRIVATE standin_test_options accel_doctest_main)
+accel_unify(standin_test)
 
 function(test_on_standins image flags)
     add_custom_command(OUTPUT ${image}

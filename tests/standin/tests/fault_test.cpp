@@ -60,10 +60,11 @@ void fail_one_call(Workload workload, std::uint64_t number) {
     workload(device).value();
 }
 
-/// Returns how many calls the workload makes.
+/// Returns how many calls the workload makes. With ACCEL_TEST_SMALL, only every seventh fails.
 std::uint64_t fail_each_call(Workload workload) {
+    const std::uint64_t step = std::getenv("ACCEL_TEST_SMALL") != nullptr ? 7 : 1;
     std::uint64_t number = 1;
-    for (int failures = 0; failures < 10; ++number) {
+    for (int failures = 0; failures < 10; number += step) {
         const Ending ending = in_child([=] { fail_one_call(workload, number); });
         CHECK_MESSAGE(ending.status == 0, "call ", number, ": ", ending.output);
         failures += ending.status != 0 ? 1 : 0;

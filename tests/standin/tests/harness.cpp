@@ -32,7 +32,7 @@ constexpr unsigned patience_seconds = 60;
 
 template <class... Args>
 void call(const char* symbol, Args... args) {
-    REQUIRE(reinterpret_cast<int (*)(Args...)>(standin_symbol(symbol))(args...) == 0);
+    REQUIRE(call_standin(standin_symbol(symbol), args...) == 0);
 }
 
 void* primary_context(int ordinal) {

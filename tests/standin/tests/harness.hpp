@@ -41,6 +41,12 @@ std::string foreign_path();
 void* standin_symbol(const char* name);
 Control& control();
 
+/// Calls an entry point whose result is either vendor's status.
+template <class... Args>
+__attribute__((no_sanitize("undefined"))) int call_standin(void* function, Args... args) {
+    return reinterpret_cast<int (*)(Args...)>(function)(args...);
+}
+
 /// The calling thread's current device, through the vendor's own calls. -1 is no context on CUDA.
 int current_device();
 void make_current(int ordinal);

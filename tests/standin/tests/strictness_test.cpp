@@ -129,11 +129,11 @@ TEST_CASE("only HIP goes on reading an image") {
 
 TEST_CASE("a call after teardown is a violation on HIP, and returns 4 on CUDA") {
     const auto call_late = [] {
-        static const auto count = reinterpret_cast<int (*)(int*)>(
-            standin_symbol(is_hip() ? "hipGetDeviceCount" : "cuDeviceGetCount"));
+        static void* const count =
+            standin_symbol(is_hip() ? "hipGetDeviceCount" : "cuDeviceGetCount");
         std::atexit([] {
             int devices = 0;
-            std::_Exit(count(&devices) == 4 ? 0 : 1);
+            std::_Exit(call_standin(count, &devices) == 4 ? 0 : 1);
         });
         Rig().finish();
     };

@@ -64,7 +64,7 @@ Result<> use_device_services(const Device& device) {
     ACCEL_TRY(run<use_services>(device, Threads{2}, values, [](int x) { return 2 * x; }));
     REQUIRE(std::ranges::count(*text, '\n') == 2);
     ACCEL_TRY(device.heap_usage());
-    const auto panicked = run<give_up>(device, Threads{1});
+    auto panicked = run<give_up>(device, Threads{1});
     REQUIRE_FALSE(panicked.has_value());
     if (panicked.error().kind() != ErrorKind::panic) {
         return panicked;

@@ -1,0 +1,26 @@
+# accel_unify(<target>...)
+#     Compiles the target's sources of each folder as one file, which takes a fraction of the time.
+#     -DCMAKE_UNITY_BUILD=OFF compiles them one by one, which rebuilds less after an edit.
+function(accel_unify)
+    if(DEFINED CMAKE_UNITY_BUILD AND NOT CMAKE_UNITY_BUILD)
+        return()
+    endif()
+    foreach(target IN LISTS ARGN)
+        get_target_property(sources ${target} SOURCES)
+        get_target_property(home ${target} SOURCE_DIR)
+        list(FILTER sources INCLUDE REGEX "\\.cpp$")
+        foreach(source IN LISTS sources)
+            cmake_path(ABSOLUTE_PATH source BASE_DIRECTORY "${home}" NORMALIZE)
+            cmake_path(IS_PREFIX PROJECT_BINARY_DIR "${source}" is_generated)
+            cmake_path(GET source PARENT_PATH folder)
+            cmake_path(GET folder FILENAME group)
+            if(NOT is_generated)
+                set_source_files_properties("${source}" TARGET_DIRECTORY ${target}
+                    PROPERTIES UNITY_GROUP ${group})
+            endif()
+        endforeach()
+        set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+        # g++ takes an included source for a header, where a private type would be suspect.
+        target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
+    endforeach()
+endfunction()
