@@ -7,7 +7,7 @@
 namespace accel::detail {
 namespace {
 
-thread_local bool serving = false;
+thread_local bool in_service = false;
 
 /// Never destroyed: objects are still dropped after static destructors have run.
 std::shared_ptr<SerialWorker>*& janitor_slot() {
@@ -17,10 +17,10 @@ std::shared_ptr<SerialWorker>*& janitor_slot() {
 
 } // namespace
 
-bool is_serving() noexcept { return serving; }
+bool is_serving() noexcept { return in_service; }
 
-Serving::Serving() noexcept : outer_(std::exchange(serving, true)) {}
-Serving::~Serving() { serving = outer_; }
+Serving::Serving() noexcept : outer_(std::exchange(in_service, true)) {}
+Serving::~Serving() { in_service = outer_; }
 
 bool SerialWorker::post(std::function<void()> job) noexcept {
     const std::lock_guard lock(mutex_);

@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <array>
+#include <deque>
 
 namespace accel::standin {
 namespace {
@@ -20,7 +21,9 @@ Result<> require_values(const Buffer<int>& buffer, const Ints& expected) {
 }
 
 Result<> move_memory(const Device& device) {
-    Ints own{5, 6, 7, 8};
+    // New addresses each time: a failed driver call may have left the last ones registered.
+    static std::deque<Ints> ranges;
+    Ints& own = ranges.emplace_back(Ints{5, 6, 7, 8});
     ACCEL_TRY(auto plain, device.upload(Ints{1, 2, 3, 4}));
     ACCEL_TRY(auto pinned, device.allocate<int>(4, Memory::pinned));
     ACCEL_TRY(auto managed, device.allocate<int>(4, Memory::managed));
