@@ -37,6 +37,8 @@ function(test_on_standins image flags)
             LD_LIBRARY_PATH=path_list_prepend:${ACCEL_STANDIN_${upper}_DIR}
             ACCEL_AMD_EMULATOR=unset:
             ACCEL_DEVICE=unset:
+            # Otherwise each of several hundred child processes sleeps a second at exit.
+            "TSAN_OPTIONS=string_prepend:atexit_sleep_ms=0 "
             ACCEL_STANDIN_ALLOW_LEAKS=unset:)
         add_test(NAME standin.${name} COMMAND standin_test)
         set_tests_properties(standin.${name} PROPERTIES
