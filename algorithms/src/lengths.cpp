@@ -1,6 +1,6 @@
 #include <accel/algorithms/detail/lengths.hpp>
 
-namespace accel::algorithms {
+namespace accel::detail::algorithms {
 
 Error wrong_length(const DeviceInfo& device, const char* algorithm, const char* range,
                    std::size_t length, std::size_t wanted) {
@@ -10,4 +10,4 @@ Error wrong_length(const DeviceInfo& device, const char* algorithm, const char* 
                 "; to use part of a buffer, pass buffer.view(offset, count)"};
 }
 
-} // namespace accel::algorithms
+} // namespace accel::detail::algorithms

@@ -86,7 +86,7 @@ TEST_CASE("a scan looks back over several waves' worth of tiles") {
         CAPTURE(nearest);
         auto words =
             device()
-                .allocate<std::uint64_t>(accel::algorithms::Board<Affine>::words_for(count))
+                .allocate<std::uint64_t>(accel::detail::algorithms::Board<Affine>::words_for(count))
                 .value();
         auto out = device().allocate<Affine>(lanes).value();
         accel::run<look_far_back>(device(), accel::Shape{accel::Grid{1}, accel::Block{lanes}},

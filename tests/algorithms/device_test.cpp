@@ -1,6 +1,6 @@
 #include "support.hpp"
 
-using namespace accel::algorithms;
+using namespace accel::detail::algorithms;
 
 namespace {
 

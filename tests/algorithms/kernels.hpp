@@ -82,8 +82,8 @@ ACCEL_KERNEL(in_blocks);
 /// posted running totals. Real launches reach that far only on a large GPU.
 inline void look_far_back(std::uint64_t* words, const Affine* totals, const Affine* running,
                           std::uint32_t count, std::uint32_t nearest, Affine* out) {
-    using accel::algorithms::Posted;
-    const accel::algorithms::Board<Affine> board(words);
+    using accel::detail::algorithms::Posted;
+    const accel::detail::algorithms::Board<Affine> board(words);
     for (std::uint32_t tile = accel::lane(); tile < count; tile += accel::wave_size()) {
         const bool done = tile == 0 || tile == nearest;
         board.post(tile, done ? Posted::running_total : Posted::tile_total,

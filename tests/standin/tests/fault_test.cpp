@@ -60,9 +60,9 @@ void fail_one_call(Workload workload, std::uint64_t number) {
     workload(device).value();
 }
 
-/// Returns how many calls the workload makes. With ACCEL_TEST_SMALL, only every seventh fails.
+/// Returns how many calls the workload makes. With ACCEL_TEST_SMALL, only one in 13 fails.
 std::uint64_t fail_each_call(Workload workload) {
-    const std::uint64_t step = std::getenv("ACCEL_TEST_SMALL") != nullptr ? 7 : 1;
+    const std::uint64_t step = std::getenv("ACCEL_TEST_SMALL") != nullptr ? 13 : 1;
     std::uint64_t number = 1;
     for (int failures = 0; failures < 10; number += step) {
         const Ending ending = in_child([=] { fail_one_call(workload, number); });

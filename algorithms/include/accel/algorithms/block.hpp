@@ -9,7 +9,7 @@
 #include <accel/algorithms/operators.hpp>
 
 namespace accel {
-namespace algorithms {
+namespace detail::algorithms {
 
 /// A wave scan of each thread's value, with each wave's total in shared memory while it lives.
 template <class T>
@@ -46,19 +46,19 @@ private:
     T* totals_ = shared<T, 1024 / min_wave_size, WaveTotals>().data();
 };
 
-} // namespace algorithms
+} // namespace detail::algorithms
 
 /// All the block's values combined. Every thread gets the result.
 template <class T, class Op = Plus>
 T block_reduce(const T& value, const Op& op = {}) {
-    const algorithms::WaveTotals<T> waves(value, op);
+    const detail::algorithms::WaveTotals<T> waves(value, op);
     return waves.total((waves.threads() + wave_size() - 1) / wave_size(), op);
 }
 
 /// The values of the threads up to and including this one, combined.
 template <class T, class Op = Plus>
 T block_inclusive_scan(const T& value, const Op& op = {}) {
-    const algorithms::WaveTotals<T> waves(value, op);
+    const detail::algorithms::WaveTotals<T> waves(value, op);
     const std::uint32_t wave = thread_rank() / wave_size();
     return wave == 0 ? waves.own() : static_cast<T>(op(waves.total(wave, op), waves.own()));
 }
@@ -66,7 +66,7 @@ T block_inclusive_scan(const T& value, const Op& op = {}) {
 /// `initial` and the values of the threads before this one, combined.
 template <class T, class Op = Plus>
 T block_exclusive_scan(const T& value, std::type_identity_t<T> initial = {}, const Op& op = {}) {
-    const algorithms::WaveTotals<T> waves(value, op);
+    const detail::algorithms::WaveTotals<T> waves(value, op);
     const T below = shuffle_up(waves.own(), 1);
     if (const std::uint32_t wave = thread_rank() / wave_size(); wave != 0) {
         initial = static_cast<T>(op(initial, waves.total(wave, op)));

@@ -10,7 +10,8 @@
 #include <accel/algorithms/detail/transform.hpp>
 
 #define ACCEL_DETAIL_ALGORITHM(threads, ...)                                                       \
-    ACCEL_KERNEL_BOUNDED(::accel::algorithms::threads, ::accel::algorithms::__VA_ARGS__)
+    ACCEL_KERNEL_BOUNDED(::accel::detail::algorithms::threads,                                     \
+                         ::accel::detail::algorithms::__VA_ARGS__)
 
 /// ACCEL_TRANSFORM(Op, Out, In) or ACCEL_TRANSFORM(Op, Out, In1, In2).
 #define ACCEL_TRANSFORM(...)                                                                       \

@@ -12,19 +12,20 @@
 namespace accel {
 
 /// out[i] = op(in[i]).
-template <algorithms::Place Where, algorithms::Range In, algorithms::Output Out, class Op>
+template <detail::algorithms::Place Where, detail::algorithms::Range In,
+          detail::algorithms::Output Out, class Op>
 Result<> transform(const Where& where, In&& in, Out&& out, const Op& op) {
-    using namespace algorithms;
+    using namespace detail::algorithms;
     ACCEL_TRY(check_length(where, "transform", "output", out.size(), in.size()));
     using Kernel = Transform<Op, ValueOf<Out>, ValueOf<In>>;
     return run_transform<Kernel>(where, style_for(where), op, out, in);
 }
 
 /// out[i] = op(a[i], b[i]).
-template <algorithms::Place Where, algorithms::Range A, algorithms::Range B, algorithms::Output Out,
-          class Op>
+template <detail::algorithms::Place Where, detail::algorithms::Range A, detail::algorithms::Range B,
+          detail::algorithms::Output Out, class Op>
 Result<> transform(const Where& where, A&& a, B&& b, Out&& out, const Op& op) {
-    using namespace algorithms;
+    using namespace detail::algorithms;
     ACCEL_TRY(check_length(where, "transform", "second input", b.size(), a.size()));
     ACCEL_TRY(check_length(where, "transform", "output", out.size(), a.size()));
     using Kernel = TransformFor<Op, ValueOf<Out>, ValueOf<A>, ValueOf<B>>;
@@ -34,11 +35,11 @@ Result<> transform(const Where& where, A&& a, B&& b, Out&& out, const Op& op) {
 
 /// Writes `initial` and the elements, combined in that order, to the one element of `out`. The
 /// same input on the same device gives the same bits.
-template <algorithms::Place Where, algorithms::Range In, algorithms::OutputFor<In> Out,
-          class Op = Plus>
-Result<> reduce(const Where& where, In&& in, Out&& out, const algorithms::ValueOf<In>& initial = {},
-                const Op& op = {}) {
-    using namespace algorithms;
+template <detail::algorithms::Place Where, detail::algorithms::Range In,
+          detail::algorithms::OutputFor<In> Out, class Op = Plus>
+Result<> reduce(const Where& where, In&& in, Out&& out,
+                const detail::algorithms::ValueOf<In>& initial = {}, const Op& op = {}) {
+    using namespace detail::algorithms;
     ACCEL_TRY(check_length(where, "reduce", "output", out.size(), 1));
     if (in.empty()) {
         return fill_on(where, out, initial);
@@ -49,11 +50,11 @@ Result<> reduce(const Where& where, In&& in, Out&& out, const algorithms::ValueO
 }
 
 /// As above, but returns the result.
-template <algorithms::Range In, class Op = Plus>
-Result<algorithms::ValueOf<In>> reduce(const Device& device, In&& in,
-                                       const algorithms::ValueOf<In>& initial = {},
-                                       const Op& op = {}) {
-    using T = algorithms::ValueOf<In>;
+template <detail::algorithms::Range In, class Op = Plus>
+Result<detail::algorithms::ValueOf<In>> reduce(const Device& device, In&& in,
+                                               const detail::algorithms::ValueOf<In>& initial = {},
+                                               const Op& op = {}) {
+    using T = detail::algorithms::ValueOf<In>;
     ACCEL_TRY(auto out, device.allocate<T>(1, uninitialized, Memory::pinned));
     ACCEL_TRY(accel::reduce(device, in, out, initial, op));
     T result{};
@@ -62,10 +63,10 @@ Result<algorithms::ValueOf<In>> reduce(const Device& device, In&& in,
 }
 
 /// out[i] = in[0], ..., in[i] combined.
-template <algorithms::Place Where, algorithms::Range In, algorithms::OutputFor<In> Out,
-          class Op = Plus>
+template <detail::algorithms::Place Where, detail::algorithms::Range In,
+          detail::algorithms::OutputFor<In> Out, class Op = Plus>
 Result<> inclusive_scan(const Where& where, In&& in, Out&& out, const Op& op = {}) {
-    using namespace algorithms;
+    using namespace detail::algorithms;
     ACCEL_TRY(check_length(where, "inclusive_scan", "output", out.size(), in.size()));
     using Kernel = ScanFor<ValueOf<In>, Op>;
     return run_scan<Kernel>(where, style_for(where), in, out, {},
@@ -73,11 +74,11 @@ Result<> inclusive_scan(const Where& where, In&& in, Out&& out, const Op& op = {
 }
 
 /// out[i] = initial, in[0], ..., in[i - 1] combined.
-template <algorithms::Place Where, algorithms::Range In, algorithms::OutputFor<In> Out,
-          class Op = Plus>
+template <detail::algorithms::Place Where, detail::algorithms::Range In,
+          detail::algorithms::OutputFor<In> Out, class Op = Plus>
 Result<> exclusive_scan(const Where& where, In&& in, Out&& out,
-                        const algorithms::ValueOf<In>& initial = {}, const Op& op = {}) {
-    using namespace algorithms;
+                        const detail::algorithms::ValueOf<In>& initial = {}, const Op& op = {}) {
+    using namespace detail::algorithms;
     ACCEL_TRY(check_length(where, "exclusive_scan", "output", out.size(), in.size()));
     using Kernel = ScanFor<ValueOf<In>, Op>;
     return run_scan<Kernel>(where, style_for(where), in, out,

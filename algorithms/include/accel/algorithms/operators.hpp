@@ -7,7 +7,7 @@
 #include <type_traits>
 
 namespace accel {
-namespace algorithms {
+namespace detail::algorithms {
 
 template <class T>
 constexpr auto wrapping(const T& value) {
@@ -18,26 +18,26 @@ constexpr auto wrapping(const T& value) {
     }
 }
 
-} // namespace algorithms
+} // namespace detail::algorithms
 
 struct Plus {
     template <class T>
     constexpr T operator()(const T& a, const T& b) const {
-        return static_cast<T>(algorithms::wrapping(a) + algorithms::wrapping(b));
+        return static_cast<T>(detail::algorithms::wrapping(a) + detail::algorithms::wrapping(b));
     }
 };
 
 struct Minus {
     template <class T>
     constexpr T operator()(const T& a, const T& b) const {
-        return static_cast<T>(algorithms::wrapping(a) - algorithms::wrapping(b));
+        return static_cast<T>(detail::algorithms::wrapping(a) - detail::algorithms::wrapping(b));
     }
 };
 
 struct Multiplies {
     template <class T>
     constexpr T operator()(const T& a, const T& b) const {
-        return static_cast<T>(algorithms::wrapping(a) * algorithms::wrapping(b));
+        return static_cast<T>(detail::algorithms::wrapping(a) * detail::algorithms::wrapping(b));
     }
 };
 
@@ -57,7 +57,7 @@ struct Max {
     }
 };
 
-namespace algorithms {
+namespace detail::algorithms {
 
 template <class T, class... Choices>
 concept OneOf = (std::same_as<T, Choices> || ...);
@@ -80,5 +80,5 @@ constexpr T identity() {
     }
 }
 
-} // namespace algorithms
+} // namespace detail::algorithms
 } // namespace accel

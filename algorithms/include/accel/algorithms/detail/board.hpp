@@ -8,7 +8,7 @@
 
 #include <accel/algorithms/detail/wave.hpp>
 
-namespace accel::algorithms {
+namespace accel::detail::algorithms {
 
 enum class Posted : u32 { nothing, tile_total, running_total };
 
@@ -23,14 +23,14 @@ public:
 
     explicit Board(u64* words) : words_(words) {}
 
-    [[nodiscard]] ACCEL_ALGORITHM_INLINE u32 take_tile() const {
+    [[nodiscard]] ACCEL_DETAIL_INLINE u32 take_tile() const {
         return static_cast<u32>(atomic_add(words_[0], 1));
     }
 
-    ACCEL_ALGORITHM_INLINE void post(u32 tile, Posted status, const T& value) const {
+    ACCEL_DETAIL_INLINE void post(u32 tile, Posted status, const T& value) const {
         u32 bits[entry_words] = {};
         __builtin_memcpy(bits, &value, sizeof(T));
-        ACCEL_ALGORITHM_UNROLL
+        ACCEL_DETAIL_UNROLL
         for (u32 i = 0; i < entry_words; ++i) {
             atomic_store(entry(tile)[i], u64{static_cast<u32>(status)} << 32 | bits[i]);
         }
@@ -57,7 +57,7 @@ public:
 
     /// The same for a whole wave, whose lanes read a tile each and retry together.
     template <class Op>
-    ACCEL_ALGORITHM_INLINE T look_back(u32 tile, const Op& op) const {
+    ACCEL_DETAIL_INLINE T look_back(u32 tile, const Op& op) const {
         const auto backwards = [&](const T& later, const T& earlier) { return op(earlier, later); };
         pause(poll_interval);
         T prefix{};
@@ -90,14 +90,14 @@ private:
     /// In nanoseconds. Polling sooner only slows the posts that it waits for.
     static constexpr u32 poll_interval = 400;
 
-    [[nodiscard]] ACCEL_ALGORITHM_INLINE u64* entry(u32 tile) const {
+    [[nodiscard]] ACCEL_DETAIL_INLINE u64* entry(u32 tile) const {
         return words_ + words_for(tile);
     }
 
-    ACCEL_ALGORITHM_INLINE Posted read(u32 tile, T& value) const {
+    ACCEL_DETAIL_INLINE Posted read(u32 tile, T& value) const {
         u32 bits[entry_words];
         u32 status = ~u32{0};
-        ACCEL_ALGORITHM_UNROLL
+        ACCEL_DETAIL_UNROLL
         for (u32 i = 0; i < entry_words; ++i) {
             const u64 word = atomic_load(entry(tile)[i]);
             bits[i] = static_cast<u32>(word);
@@ -111,4 +111,4 @@ private:
     u64* words_;
 };
 
-} // namespace accel::algorithms
+} // namespace accel::detail::algorithms

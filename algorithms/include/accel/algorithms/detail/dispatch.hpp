@@ -5,7 +5,7 @@
 #include <accel/algorithms/detail/scan.hpp>
 #include <accel/launch.hpp>
 
-namespace accel::algorithms {
+namespace accel::detail::algorithms {
 
 template <class Where>
 concept Place = OneOf<Where, Device, Stream>;
@@ -115,4 +115,4 @@ Result<> run_scan(const Where& where, Style style, In& in, Out& out,
     return submit<Kernel::scan>(where, shape, in, in.size(), out, board, initial, op);
 }
 
-} // namespace accel::algorithms
+} // namespace accel::detail::algorithms

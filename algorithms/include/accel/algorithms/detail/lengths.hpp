@@ -3,7 +3,7 @@
 
 #include <accel/device.hpp>
 
-namespace accel::algorithms {
+namespace accel::detail::algorithms {
 
 inline const DeviceInfo& info_of(const Device& device) { return device.info(); }
 /// The stream keeps its device, and so the result, alive.
@@ -21,4 +21,4 @@ Result<> check_length(const Where& where, const char* algorithm, const char* ran
     return success();
 }
 
-} // namespace accel::algorithms
+} // namespace accel::detail::algorithms

@@ -5,7 +5,7 @@
 #include <accel/algorithms/detail/wave.hpp>
 #include <accel/algorithms/operators.hpp>
 
-namespace accel::algorithms {
+namespace accel::detail::algorithms {
 
 /// One thread's reduce. `count` is at least 1.
 template <class T, class Op>
@@ -59,7 +59,7 @@ private:
     static constexpr u32 per_thread = Height * width;
 
     /// For thread 0.
-    ACCEL_ALGORITHM_INLINE static T block_total(const T* values, u64 size, const Op& op) {
+    ACCEL_DETAIL_INLINE static T block_total(const T* values, u64 size, const Op& op) {
         T* totals = shared<T, Threads / min_wave_size, TiledReduce>().data();
         const u32 wave = thread_index().x / wave_size();
         u32 waves = Threads / wave_size();
@@ -82,12 +82,12 @@ private:
     }
 
     /// Of the elements that fall to this thread when a block's loads are coalesced.
-    ACCEL_ALGORITHM_INLINE static T thread_total(const T* values, u64 size, const Op& op) {
+    ACCEL_DETAIL_INLINE static T thread_total(const T* values, u64 size, const Op& op) {
         const Rows rows{thread_index().x * width, Threads * width};
         T total = identity<Op, T>();
         Items<T, Height, width> items;
         const auto add_items = [&] {
-            ACCEL_ALGORITHM_UNROLL
+            ACCEL_DETAIL_UNROLL
             for (u32 i = 0; i < per_thread; ++i) {
                 total = op(total, items.at[i / width][i % width]);
             }
@@ -107,7 +107,7 @@ private:
     }
 
     /// For lane 0. Each lane takes consecutive elements, which keeps the operands in order.
-    ACCEL_ALGORITHM_INLINE static T wave_total(const T* values, u64 size, const Op& op) {
+    ACCEL_DETAIL_INLINE static T wave_total(const T* values, u64 size, const Op& op) {
         const u32 step = wave_size() * per_thread;
         const Rows rows{lane() * per_thread, width};
         T total{};
@@ -120,7 +120,7 @@ private:
                 items.load_part(values + first, rows, part, T{});
             }
             T own = items.at[0][0];
-            ACCEL_ALGORITHM_UNROLL
+            ACCEL_DETAIL_UNROLL
             for (u32 i = 1; i < per_thread; ++i) {
                 if (i < rows.room(part)) {
                     own = static_cast<T>(op(own, items.at[i / width][i % width]));
@@ -139,4 +139,4 @@ private:
 template <class T, class Op>
 using Reduce = TiledReduce<block_threads, rows_within<T>(16), 4096, T, Op>;
 
-} // namespace accel::algorithms
+} // namespace accel::detail::algorithms

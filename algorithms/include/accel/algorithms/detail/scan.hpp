@@ -4,7 +4,7 @@
 #include <accel/algorithms/detail/board.hpp>
 #include <accel/algorithms/detail/reduce.hpp>
 
-namespace accel::algorithms {
+namespace accel::detail::algorithms {
 
 /// What precedes some elements. Nothing precedes those that start an inclusive scan.
 template <class T>
@@ -12,13 +12,13 @@ struct Prefix {
     T value{};
     bool exists = false;
 
-    ACCEL_ALGORITHM_INLINE void set(const T& preceding) {
+    ACCEL_DETAIL_INLINE void set(const T& preceding) {
         value = preceding;
         exists = true;
     }
 
     template <class Op>
-    [[nodiscard]] ACCEL_ALGORITHM_INLINE T then(const T& next, const Op& op) const {
+    [[nodiscard]] ACCEL_DETAIL_INLINE T then(const T& next, const Op& op) const {
         return exists ? static_cast<T>(op(value, next)) : next;
     }
 };
@@ -84,8 +84,8 @@ private:
         }
     }
 
-    ACCEL_ALGORITHM_INLINE static void scan_together(const T* in, u64 count, T* out, Board<T> board,
-                                                     const Prefix<T>& initial, const Op& op) {
+    ACCEL_DETAIL_INLINE static void scan_together(const T* in, u64 count, T* out, Board<T> board,
+                                                  const Prefix<T>& initial, const Op& op) {
         Exchange& exchange = *shared<Exchange, 1, TiledScan>().data();
         const u32 wave = thread_index().x / wave_size();
         u32 number = 0;
@@ -130,11 +130,11 @@ private:
 
     /// Scans each row by itself, but its last element across all that the wave holds. Returns the
     /// wave's total.
-    ACCEL_ALGORITHM_INLINE static T scan_rows(Held& items, const Op& op) {
+    ACCEL_DETAIL_INLINE static T scan_rows(Held& items, const Op& op) {
         Prefix<T> earlier_rows;
-        ACCEL_ALGORITHM_UNROLL
+        ACCEL_DETAIL_UNROLL
         for (auto& row : items.at) {
-            ACCEL_ALGORITHM_UNROLL
+            ACCEL_DETAIL_UNROLL
             for (u32 i = 1; i < width; ++i) {
                 row[i] = static_cast<T>(op(row[i - 1], row[i]));
             }
@@ -145,8 +145,8 @@ private:
     }
 
     /// Run by one wave. Replaces each wave's total with all that precedes that wave.
-    ACCEL_ALGORITHM_INLINE static void find_prefixes(T* totals, u32 number, Board<T> board,
-                                                     Prefix<T> prefix, const Op& op) {
+    ACCEL_DETAIL_INLINE static void find_prefixes(T* totals, u32 number, Board<T> board,
+                                                  Prefix<T> prefix, const Op& op) {
         const u32 waves = Threads / wave_size();
         const T scanned = wave_scan(totals[lane() % waves], op);
         const T total = shuffle(scanned, waves - 1);
@@ -166,10 +166,10 @@ private:
     }
 
     /// Turns what scan_rows left into results, given all that precedes the wave.
-    ACCEL_ALGORITHM_INLINE static void finish_rows(Held& items, const Prefix<T>& prefix,
-                                                   bool exclusive, const Op& op) {
+    ACCEL_DETAIL_INLINE static void finish_rows(Held& items, const Prefix<T>& prefix,
+                                                bool exclusive, const Op& op) {
         Prefix<T> incoming = prefix;
-        ACCEL_ALGORITHM_UNROLL
+        ACCEL_DETAIL_UNROLL
         for (auto& row : items.at) {
             row[width - 1] = prefix.then(row[width - 1], op);
             // Lane 0 gets the last lane's, which precedes its next row.
@@ -180,7 +180,7 @@ private:
             }
             incoming.set(below);
             T previous = before.value;
-            ACCEL_ALGORITHM_UNROLL
+            ACCEL_DETAIL_UNROLL
             for (u32 i = 0; i < width; ++i) {
                 const T inclusive = i == width - 1 ? row[i] : before.then(row[i], op);
                 row[i] = exclusive ? previous : inclusive;
@@ -197,4 +197,4 @@ inline constexpr u32 scan_threads = 128;
 template <class T, class Op>
 using Scan = TiledScan<scan_threads, rows_within<T>(80), T, Op>;
 
-} // namespace accel::algorithms
+} // namespace accel::detail::algorithms

@@ -5,7 +5,7 @@
 
 #include <functional>
 
-namespace accel::algorithms {
+namespace accel::detail::algorithms {
 
 template <class T>
 concept PrebuiltType =
@@ -59,4 +59,4 @@ To as(const From& from) {
     }
 }
 
-} // namespace accel::algorithms
+} // namespace accel::detail::algorithms

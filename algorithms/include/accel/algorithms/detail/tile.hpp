@@ -9,18 +9,16 @@
 
 #include <accel/kernel.hpp>
 
-#if defined(__NVPTX__) || defined(__AMDGCN__)
-#define ACCEL_ALGORITHM_GPU 1
+#if ACCEL_DETAIL_GPU
 /// An array stays in registers only if all its indices are constants.
-#define ACCEL_ALGORITHM_UNROLL _Pragma("unroll")
-#define ACCEL_ALGORITHM_INLINE [[gnu::always_inline]] inline
+#define ACCEL_DETAIL_UNROLL _Pragma("unroll")
+#define ACCEL_DETAIL_INLINE [[gnu::always_inline]] inline
 #else
-#define ACCEL_ALGORITHM_GPU 0
-#define ACCEL_ALGORITHM_UNROLL
-#define ACCEL_ALGORITHM_INLINE inline
+#define ACCEL_DETAIL_UNROLL
+#define ACCEL_DETAIL_INLINE inline
 #endif
 
-namespace accel::algorithms {
+namespace accel::detail::algorithms {
 
 using u32 = std::uint32_t;
 using u64 = std::uint64_t;
@@ -30,7 +28,7 @@ inline constexpr u32 min_wave_size = 32;
 /// In elements.
 inline constexpr u32 serial_tile = 16384;
 
-inline bool is_serial() { return ACCEL_ALGORITHM_GPU == 0 && block_size().x == 1; }
+inline bool is_serial() { return ACCEL_DETAIL_GPU == 0 && block_size().x == 1; }
 
 constexpr u64 divide_up(u64 count, u64 step) { return (count + step - 1) / step; }
 constexpr u32 at_most(u64 count, u32 limit) {
@@ -88,15 +86,15 @@ struct Items {
 
     T at[Height][Width];
 
-    ACCEL_ALGORITHM_INLINE void load_whole(const T* tile, Rows rows) {
-        ACCEL_ALGORITHM_UNROLL
+    ACCEL_DETAIL_INLINE void load_whole(const T* tile, Rows rows) {
+        ACCEL_DETAIL_UNROLL
         for (u32 row = 0; row < Height; ++row) {
             const T* from = tile + rows.first + row * rows.pitch;
             if constexpr (vectors == 0) {
                 at[row][0] = *from;
             } else {
                 Vector bits[vectors];
-                ACCEL_ALGORITHM_UNROLL
+                ACCEL_DETAIL_UNROLL
                 for (u32 i = 0; i < vectors; ++i) {
                     bits[i] = reinterpret_cast<const Vector*>(from)[i];
                 }
@@ -105,8 +103,8 @@ struct Items {
         }
     }
 
-    ACCEL_ALGORITHM_INLINE void store_whole(T* tile, Rows rows) const {
-        ACCEL_ALGORITHM_UNROLL
+    ACCEL_DETAIL_INLINE void store_whole(T* tile, Rows rows) const {
+        ACCEL_DETAIL_UNROLL
         for (u32 row = 0; row < Height; ++row) {
             T* to = tile + rows.first + row * rows.pitch;
             if constexpr (vectors == 0) {
@@ -114,7 +112,7 @@ struct Items {
             } else {
                 Vector bits[vectors];
                 __builtin_memcpy(bits, at[row], sizeof bits);
-                ACCEL_ALGORITHM_UNROLL
+                ACCEL_DETAIL_UNROLL
                 for (u32 i = 0; i < vectors; ++i) {
                     reinterpret_cast<Vector*>(to)[i] = bits[i];
                 }
@@ -123,9 +121,9 @@ struct Items {
     }
 
     /// Positions from `size` on get `padding`.
-    ACCEL_ALGORITHM_INLINE void load_part(const T* tile, Rows rows, u32 size, const T& padding) {
+    ACCEL_DETAIL_INLINE void load_part(const T* tile, Rows rows, u32 size, const T& padding) {
         const T* from = tile + rows.first;
-        ACCEL_ALGORITHM_UNROLL
+        ACCEL_DETAIL_UNROLL
         for (u32 i = 0; i < Height * Width; ++i) {
             const u32 offset = i / Width * rows.pitch + i % Width;
             at[i / Width][i % Width] = padding;
@@ -135,9 +133,9 @@ struct Items {
         }
     }
 
-    ACCEL_ALGORITHM_INLINE void store_part(T* tile, Rows rows, u32 size) const {
+    ACCEL_DETAIL_INLINE void store_part(T* tile, Rows rows, u32 size) const {
         T* to = tile + rows.first;
-        ACCEL_ALGORITHM_UNROLL
+        ACCEL_DETAIL_UNROLL
         for (u32 i = 0; i < Height * Width; ++i) {
             const u32 offset = i / Width * rows.pitch + i % Width;
             if (offset < rows.room(size)) {
@@ -147,4 +145,4 @@ struct Items {
     }
 };
 
-} // namespace accel::algorithms
+} // namespace accel::detail::algorithms

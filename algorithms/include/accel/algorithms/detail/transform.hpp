@@ -3,7 +3,7 @@
 
 #include <accel/algorithms/detail/tile.hpp>
 
-namespace accel::algorithms {
+namespace accel::detail::algorithms {
 
 template <u32 Threads, u32 Height, class Op, class Out, class... In>
 struct TiledTransform {
@@ -26,8 +26,8 @@ struct TiledTransform {
     }
 
 private:
-    ACCEL_ALGORITHM_INLINE static void transform_tile(const Op& op, u32 size, Out* out,
-                                                      const In*... in) {
+    ACCEL_DETAIL_INLINE static void transform_tile(const Op& op, u32 size, Out* out,
+                                                   const In*... in) {
         if (is_serial()) {
             for (u32 i = 0; i < size; ++i) {
                 out[i] = static_cast<Out>(op(in[i]...));
@@ -43,16 +43,16 @@ private:
     }
 
     template <class T>
-    ACCEL_ALGORITHM_INLINE static Items<T, Height, width> load_whole(const T* in, Rows rows) {
+    ACCEL_DETAIL_INLINE static Items<T, Height, width> load_whole(const T* in, Rows rows) {
         Items<T, Height, width> items;
         items.load_whole(in, rows);
         return items;
     }
 
-    ACCEL_ALGORITHM_INLINE static void store_whole(const Op& op, Out* out, Rows rows,
-                                                   const Items<In, Height, width>&... in) {
+    ACCEL_DETAIL_INLINE static void store_whole(const Op& op, Out* out, Rows rows,
+                                                const Items<In, Height, width>&... in) {
         Items<Out, Height, width> results;
-        ACCEL_ALGORITHM_UNROLL
+        ACCEL_DETAIL_UNROLL
         for (u32 i = 0; i < Height * width; ++i) {
             results.at[i / width][i % width] = static_cast<Out>(op(in.at[i / width][i % width]...));
         }
@@ -60,16 +60,16 @@ private:
     }
 
     template <class T>
-    ACCEL_ALGORITHM_INLINE static Items<T, Height * width, 1> load_part(const T* in, Rows rows,
-                                                                        u32 size) {
+    ACCEL_DETAIL_INLINE static Items<T, Height * width, 1> load_part(const T* in, Rows rows,
+                                                                     u32 size) {
         Items<T, Height * width, 1> items;
         items.load_part(in, rows, size, T{});
         return items;
     }
 
-    ACCEL_ALGORITHM_INLINE static void store_part(const Op& op, Out* out, Rows rows, u32 size,
-                                                  const Items<In, Height * width, 1>&... in) {
-        ACCEL_ALGORITHM_UNROLL
+    ACCEL_DETAIL_INLINE static void store_part(const Op& op, Out* out, Rows rows, u32 size,
+                                               const Items<In, Height * width, 1>&... in) {
+        ACCEL_DETAIL_UNROLL
         for (u32 row = 0; row < Height * width; ++row) {
             if (row * rows.pitch < rows.room(size)) {
                 (out + rows.first)[row * rows.pitch] = static_cast<Out>(op(in.at[row][0]...));
@@ -82,4 +82,4 @@ private:
 template <class Op, class Out, class... In>
 using Transform = TiledTransform<block_threads, sizeof...(In) == 1 ? 2 : 1, Op, Out, In...>;
 
-} // namespace accel::algorithms
+} // namespace accel::detail::algorithms
