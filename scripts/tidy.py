@@ -1,8 +1,6 @@
 """Runs clang-tidy on every C++ source of a configured Ninja build: tidy.py BUILD.
 
-clang-tidy spends nearly all of its time in system headers, so sources with the same flags are
-checked as one translation unit. Those whose private names clash go to a later one. Files in the
-CUDA and HIP languages are left out: clang-tidy 19 cannot read the headers of CUDA 13.
+Files in the CUDA and HIP languages are left out: clang-tidy 19 cannot read the headers of CUDA 13.
 """
 
 import json
@@ -11,16 +9,16 @@ import re
 import shlex
 import subprocess
 import sys
-import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 
-Flags = tuple[str, ...]
+# Each translation unit, and its flags.
+Units = dict[Path, list[str]]
 
 
-def parsing_flags(words: list[str]) -> Flags:
+def parsing_flags(words: list[str]) -> list[str]:
     """The flags that decide what the compiler reads."""
     kept: list[str] = []
     for word, following in zip(words, [*words[1:], ""], strict=True):
@@ -28,94 +26,52 @@ def parsing_flags(words: list[str]) -> Flags:
             kept += [word, following]
         elif re.match(r"-(D|U|I|isystem|idirafter|std=|no|march|mcpu|fno-exc|-target|-cuda)", word):
             kept.append(word)
-    return tuple(kept)
+    return kept
 
 
-def sources_of(file: Path) -> list[Path]:
-    """The file itself, or what it includes if CMake wrote it for a unity build."""
-    if file.parent.name != "Unity":
-        return [file]
-    return [Path(name) for name in re.findall(r'#include "(.+)"', file.read_text())]
+def host_units(build: Path) -> Units:
+    """A unity file stands for the sources that it includes, and saves reading headers again."""
+    units: Units = {}
+    for entry in json.loads((build / "compile_commands.json").read_text()):
+        file = Path(entry["file"])
+        if file.parent.name == "Unity" or not file.is_relative_to(build):
+            units.setdefault(file, parsing_flags(shlex.split(entry["command"])))
+    return units
 
 
-def host_commands(build: Path) -> list[tuple[Path, Flags]]:
-    entries = json.loads((build / "compile_commands.json").read_text())
-    return [
-        (source, parsing_flags(shlex.split(entry["command"])))
-        for entry in entries
-        for source in sources_of(Path(entry["file"]))
-    ]
-
-
-def other_commands(host: list[tuple[Path, Flags]]) -> list[tuple[Path, Flags]]:
-    """Sources that only a test or another preset builds get the library's flags."""
-    flags = next(flags for source, flags in host if source.is_relative_to(ROOT / "core"))
-    folders = [ROOT / "tests" / name for name in ("fuzz", "compile_errors", "build/consumer")]
-    return [(source, flags) for folder in folders for source in sorted(folder.glob("*.cpp"))]
-
-
-def gpu_commands(build: Path) -> list[tuple[Path, Flags]]:
+def gpu_units(build: Path) -> Units:
     """GPU code is built by custom commands, which compile_commands.json leaves out."""
     listing = subprocess.check_output(["ninja", "-C", build, "-t", "commands"], text=True)
-    found = []
+    units: Units = {}
     for line in listing.splitlines():
         if ("/accel_runtime/" in line and "-emit-llvm" in line) or "/foreign.cpp -o" in line:
             words = shlex.split(line)
-            found.append((Path(words[words.index("-o") - 1]), parsing_flags(words)))
-    return found
+            units.setdefault(Path(words[words.index("-o") - 1]), parsing_flags(words))
+    return units
 
 
-def group_sources(build: Path) -> dict[Flags, list[Path]]:
-    """Each of the project's sources once, with the first flags that it is built with."""
-    groups: dict[Flags, list[Path]] = {}
-    seen = set()
-    host = host_commands(build)
-    for source, flags in host + gpu_commands(build) + other_commands(host):
-        if source.is_relative_to(ROOT) and not source.is_relative_to(build) and source not in seen:
-            seen.add(source)
-            groups.setdefault(flags, []).append(source)
-    return groups
+def unbuilt_units(host: Units) -> Units:
+    """Sources that only a test or another preset builds get the library's flags."""
+    flags = next(flags for flags in host.values() if "-DACCEL_HAS_CPU=1" in flags)
+    folders = [ROOT / "tests" / name for name in ("fuzz", "compile_errors", "build/consumer")]
+    return {source: flags for folder in folders for source in sorted(folder.glob("*.cpp"))}
 
 
-def run(
-    tool: list[str], sources: list[Path], flags: Flags, build: Path
-) -> subprocess.CompletedProcess[str]:
-    with tempfile.NamedTemporaryFile("w", suffix=".cpp") as unit:
-        unit.writelines(f'#include "{s}" // NOLINT(bugprone-suspicious-include)\n' for s in sources)
-        unit.flush()
-        command = [word or unit.name for word in tool] + ["-w", *flags]
-        return subprocess.run(command, cwd=build, capture_output=True, text=True)
-
-
-def clashing(sources: list[Path], flags: Flags, build: Path) -> list[Path]:
-    """The sources that do not compile after those before them."""
-    if len(sources) == 1:
-        return []
-    result = run(["clang++-19", "-fsyntax-only", "-ferror-limit=0", ""], sources, flags, build)
-    if result.returncode == 0:
-        return []
-    named = [s for s in sources[1:] if re.search(rf"{re.escape(str(s))}:\S+ error", result.stderr)]
-    return named or sources[len(sources) // 2 :]
-
-
-def check(sources: list[Path], flags: Flags, build: Path) -> bool:
-    later: list[Path] = []
-    while clashes := clashing(sources, flags, build):
-        later += clashes
-        sources = [source for source in sources if source not in clashes]
-    tidy = ["clang-tidy-19", "--quiet", f"--config-file={ROOT / '.clang-tidy'}", "", "--"]
-    result = run(tidy, sources, flags, build)
+def check(file: Path, flags: list[str], build: Path) -> bool:
+    command = ["clang-tidy-19", "--quiet", f"--config-file={ROOT / '.clang-tidy'}", str(file)]
+    result = subprocess.run([*command, "--", "-w", *flags], cwd=build, capture_output=True)
     if result.returncode != 0:
-        print(result.stdout, result.stderr, flush=True)
-    return (not later or check(later, flags, build)) and result.returncode == 0
+        print(result.stdout.decode(), result.stderr.decode(), flush=True)
+    return result.returncode == 0
 
 
 def main() -> int:
     build = Path(sys.argv[1]).resolve()
-    groups = sorted(group_sources(build).items(), key=lambda group: -len(group[1]))
+    host = host_units(build)
+    units = host | unbuilt_units(host) | gpu_units(build)
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
-        passed = list(pool.map(lambda group: check(group[1], group[0], build), groups))
-    print(f"clang-tidy checked {sum(len(sources) for _, sources in groups)} sources")
+        passed = list(pool.map(lambda file: check(file, units[file], build), units))
+    print(f"clang-tidy checked {len(units)} translation units")
     return 0 if all(passed) else 1
 
 

@@ -1,11 +1,14 @@
 include(../conformance/devices.cmake)
 
+add_library(algorithms_kernels STATIC)
+target_link_libraries(algorithms_kernels PUBLIC accel::algorithms)
+accel_add_kernels(algorithms_kernels kernels.hpp)
+
 add_executable(algorithms_test block_test.cpp contract_test.cpp device_test.cpp)
-target_link_libraries(algorithms_test PRIVATE accel::algorithms accel_internal accel_doctest_main)
-accel_add_kernels(algorithms_test kernels.hpp)
+target_link_libraries(algorithms_test PRIVATE algorithms_kernels accel_internal accel_doctest_main)
 # The many instances of the checks take longer to optimise than to run.
-set_source_files_properties(block_test.cpp contract_test.cpp device_test.cpp
-    PROPERTIES COMPILE_OPTIONS -Og)
+target_compile_options(algorithms_test PRIVATE -Og)
+accel_unify(algorithms_test)
 
 accel_test_on_devices(algorithms_test cpu cpu_wave64 gfx1100_emulated gfx942_emulated)
 

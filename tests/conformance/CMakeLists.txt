@@ -34,8 +34,10 @@ target_link_libraries(conformance PRIVATE
 target_compile_definitions(conformance PRIVATE DOCTEST_CONFIG_SUPER_FAST_ASSERTS)
 # The kernels are optimised. Optimising the checks would take longer than it saves.
 target_compile_options(conformance PRIVATE -O0)
-target_precompile_headers(conformance PRIVATE support.hpp)
 include(foreign.cmake)
+# This one holds the test runner.
+set_source_files_properties(support.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+accel_unify(conformance)
 
 accel_test_on_devices(conformance cpu cpu_wave64 cuda_standin hip5_standin hip6_standin
     gfx1100_emulated gfx942_emulated cuda hip)

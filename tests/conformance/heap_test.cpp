@@ -10,8 +10,6 @@ namespace {
 using kernels::Form;
 using Vector = std::vector<u64>;
 
-constexpr std::size_t mebibyte = 1 << 20;
-
 /// Sets the heap for one test.
 struct HeapSetting {
     explicit HeapSetting(HeapOptions options) { must(device().set_heap(options)); }

@@ -5,8 +5,6 @@
 namespace conformance {
 namespace {
 
-constexpr std::size_t mebibyte = 1 << 20;
-
 std::vector<Memory> memory_kinds() {
     if (skipped(!device().info().capabilities.managed_memory, "the device has no managed memory")) {
         refused(device().allocate<int>(1, Memory::managed), ErrorKind::unsupported);

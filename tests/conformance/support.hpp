@@ -1,6 +1,5 @@
-// What every part of the suite shares. It is also the precompiled header.
-#ifndef CONFORMANCE_SUPPORT_HPP
-#define CONFORMANCE_SUPPORT_HPP
+// What every part of the suite shares.
+#pragma once
 
 #include <accel/accel.hpp>
 
@@ -30,6 +29,8 @@ using detail::Place;
 using u32 = std::uint32_t;
 using u64 = std::uint64_t;
 using Words = std::initializer_list<std::string_view>;
+
+inline constexpr std::size_t mebibyte = 1 << 20;
 
 /// The device under test.
 const Device& device();
@@ -128,5 +129,3 @@ bool eventually(const std::atomic<bool>& flag);
 int run_scenario(std::string_view name);
 
 } // namespace conformance
-
-#endif

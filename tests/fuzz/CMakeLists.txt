@@ -57,6 +57,7 @@ accel_fuzz_images(ptx PTX -max_len=4096 "-dict=${CMAKE_CURRENT_SOURCE_DIR}/ptx.d
 add_executable(accel_fuzz_print print_fuzzer.cpp "${core}/faults.cpp" "${core}/print/decoder.cpp"
     "${core}/print/printf.cpp" "${core}/print/renderer.cpp")
 target_link_libraries(accel_fuzz_print PRIVATE accel_fuzz_base)
+accel_unify(accel_fuzz_print)
 accel_fuzz_test(print accel_fuzz_print -max_len=4200 -len_control=20
     "-dict=${CMAKE_CURRENT_SOURCE_DIR}/print.dict")
 

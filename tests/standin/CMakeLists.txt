@@ -59,6 +59,7 @@ accel_unify(standin_machine)
 
 if(ACCEL_HAS_CUDA)
     standin_part(standin_cuda_facade drivers/cuda.cpp drivers/cuda_jit.cpp)
+    accel_unify(standin_cuda_facade)
     standin_library(cuda SOURCE drivers/cuda_13.cpp FACADE standin_cuda_facade
         FILES libcuda.so.1)
     standin_library(cuda_old SOURCE drivers/cuda_old.cpp FACADE standin_cuda_facade

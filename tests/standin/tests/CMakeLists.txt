@@ -40,6 +40,10 @@ function(test_on_standins image flags)
             # Otherwise each of several hundred child processes sleeps a second at exit.
             "TSAN_OPTIONS=string_prepend:atexit_sleep_ms=0 "
             ACCEL_STANDIN_ALLOW_LEAKS=unset:)
+        if(name MATCHES "cuda_old|hip5")
+            # They make a subset of the newer drivers' calls, so a sample of faults will do.
+            list(APPEND environment ACCEL_TEST_SMALL=set:1)
+        endif()
         add_test(NAME standin.${name} COMMAND standin_test)
         set_tests_properties(standin.${name} PROPERTIES
             ENVIRONMENT_MODIFICATION "${environment}" TIMEOUT 600)
