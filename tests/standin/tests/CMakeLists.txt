@@ -94,7 +94,8 @@ if(ACCEL_HAS_CUDA)
 endif()
 
 if(ACCEL_HAS_HIP)
-    set(ACCEL_TEST_HIP_ROOT "" CACHE PATH "A second HIP release to test against, with lib/ and include/")
+    set(ACCEL_TEST_HIP_ROOT "$ENV{ACCEL_TEST_HIP_ROOT}" CACHE PATH
+        "A second HIP release to test against, with lib/ and include/")
     set(sonames libamdhip64.so.5 libamdhip64.so.6 libamdhip64.so.7)
     find_library(first_hip amdhip64 NO_CACHE HINTS ${ACCEL_HIP_INCLUDE_DIR}/../lib)
     test_real_library(hip hip ${first_hip} "libamdhip64 is not installed" ${sonames})
