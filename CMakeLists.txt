@@ -34,7 +34,8 @@ include(cmake/Unity.cmake)
 
 # What accel's own code is compiled with. It never reaches a user's target.
 add_library(accel_internal INTERFACE)
-target_include_directories(accel_internal INTERFACE core/src core/include device-lib/include)
+target_include_directories(accel_internal INTERFACE
+    core/src core/include device-lib/include format/include)
 target_link_libraries(accel_internal INTERFACE Boost::headers fmt::fmt-header-only)
 target_compile_options(accel_internal INTERFACE -Wall -Wextra -Wpedantic -Wshadow -Wconversion
     $<$<BOOL:${ACCEL_WARNINGS_AS_ERRORS}>:-Werror>)
@@ -43,11 +44,10 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_L
     target_compile_options(accel_internal INTERFACE -Wno-restrict)
 endif()
 
+add_subdirectory(format)
 add_subdirectory(device-lib)
 add_subdirectory(core)
-foreach(backend IN LISTS ACCEL_BACKENDS)
-    add_subdirectory(backends/${backend})
-endforeach()
+add_subdirectory(backends)
 accel_unify(accel_core)
 add_subdirectory(algorithms)
 

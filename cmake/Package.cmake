@@ -7,7 +7,8 @@ set(runtime_dir "${CMAKE_INSTALL_DATADIR}/accel/device-lib")
 install(TARGETS accel_core accel_algorithms EXPORT accel
     INCLUDES DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}")
 install(EXPORT accel NAMESPACE accel:: FILE accelTargets.cmake DESTINATION "${package_dir}")
-install(DIRECTORY core/include/ device-lib/include/ algorithms/include/ TYPE INCLUDE)
+install(DIRECTORY format/include/ core/include/ device-lib/include/ algorithms/include/
+    TYPE INCLUDE)
 install(DIRECTORY device-lib/src/ DESTINATION "${runtime_dir}")
 install(DIRECTORY cmake/kernels DESTINATION "${package_dir}")
 install(FILES LICENSE TYPE DOC)

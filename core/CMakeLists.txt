@@ -1,39 +1,56 @@
 add_library(accel_core
-    src/allocation.cpp
-    src/copy.cpp
-    src/device.cpp
-    src/device_name.cpp
-    src/device_state.cpp
-    src/embedded.cpp
-    src/errors.cpp
-    src/event.cpp
-    src/faults.cpp
-    src/fill.cpp
-    src/foreign_kernel.cpp
-    src/function.cpp
-    src/graph.cpp
-    src/heap.cpp
-    src/host_calls.cpp
-    src/host_code.cpp
-    src/launch.cpp
-    src/loader.cpp
-    src/module.cpp
-    src/pool.cpp
-    src/print/decoder.cpp
-    src/print/printf.cpp
-    src/print/reader.cpp
-    src/print/renderer.cpp
-    src/print/sink.cpp
-    src/profile.cpp
-    src/registry.cpp
-    src/result.cpp
-    src/services.cpp
-    src/serving.cpp
-    src/staging.cpp
-    src/stream.cpp
-    src/stream_state.cpp
-    src/thread_pool.cpp
-    src/timeline.cpp)
+    src/api/buffer.cpp
+    src/api/device.cpp
+    src/api/graph.cpp
+    src/api/handles.cpp
+    src/api/launch.cpp
+    src/api/module.cpp
+    src/api/profile.cpp
+    src/api/stream.cpp
+    src/base/errors.cpp
+    src/base/gate.cpp
+    src/base/process.cpp
+    src/base/result.cpp
+    src/base/serial_worker.cpp
+    src/base/thread_pool.cpp
+    src/base/threads.cpp
+    src/code/embedded.cpp
+    src/code/foreign.cpp
+    src/code/kernel.cpp
+    src/code/program.cpp
+    src/code/stack_limit.cpp
+    src/device/device_name.cpp
+    src/device/device_state.cpp
+    src/device/registry.cpp
+    src/memory/allocation.cpp
+    src/memory/claims.cpp
+    src/memory/copy.cpp
+    src/memory/fill.cpp
+    src/memory/pool.cpp
+    src/memory/staging.cpp
+    src/order/failures.cpp
+    src/order/lineage.cpp
+    src/order/timeline.cpp
+    src/order/timelines.cpp
+    src/order/usage.cpp
+    src/queue/callback.cpp
+    src/queue/event.cpp
+    src/queue/graph.cpp
+    src/queue/launch.cpp
+    src/queue/queue.cpp
+    src/queue/queues.cpp
+    src/queue/transfer.cpp
+    src/queue/user_capture.cpp
+    src/services/faults.cpp
+    src/services/heaps.cpp
+    src/services/host_calls.cpp
+    src/services/host_code.cpp
+    src/services/print/decoder.cpp
+    src/services/print/printf.cpp
+    src/services/print/reader.cpp
+    src/services/print/renderer.cpp
+    src/services/print/sink.cpp
+    src/services/services.cpp)
 add_library(accel::core ALIAS accel_core)
 set_target_properties(accel_core PROPERTIES
     EXPORT_NAME core
@@ -43,11 +60,8 @@ set_target_properties(accel_core PROPERTIES
 target_compile_features(accel_core PUBLIC cxx_std_20)
 target_include_directories(accel_core PUBLIC
     "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>"
-    "$<BUILD_INTERFACE:${ACCEL_DEVICE_LIB_INCLUDE_DIR}>")
-target_compile_definitions(accel_core PRIVATE
-    ACCEL_HAS_CUDA=$<BOOL:${ACCEL_HAS_CUDA}>
-    ACCEL_HAS_HIP=$<BOOL:${ACCEL_HAS_HIP}>
-    ACCEL_HAS_CPU=$<BOOL:${ACCEL_HAS_CPU}>)
+    "$<BUILD_INTERFACE:${ACCEL_DEVICE_LIB_INCLUDE_DIR}>"
+    "$<BUILD_INTERFACE:${ACCEL_FORMAT_INCLUDE_DIR}>")
 target_link_libraries(accel_core
     PUBLIC Boost::headers
     PRIVATE $<BUILD_INTERFACE:accel_internal> Threads::Threads ${CMAKE_DL_LIBS})
@@ -56,4 +70,4 @@ if(ACCEL_HAS_CPU)
     target_link_libraries(accel_core PRIVATE accel::boost_context)
 endif()
 
-add_subdirectory(src/image)
+add_subdirectory(src/code/image)

@@ -14,6 +14,7 @@ target_link_libraries(accel_doctest_main PUBLIC doctest::doctest)
 # Optimising the test runner would take longer than it ever saves.
 target_compile_options(accel_doctest_main PRIVATE -O0)
 
+add_subdirectory(layers)
 add_subdirectory(image)
 add_subdirectory(fuzz)
 if(ACCEL_FUZZ)

@@ -1,6 +1,6 @@
 // `accel devices`: every device, and why a backend has none.
+#include "base/errors.hpp"
 #include "commands.hpp"
-#include "errors.hpp"
 #include "text.hpp"
 
 #include <accel/accel.hpp>

@@ -1,7 +1,7 @@
 // `accel inspect`: what an image holds, read without a driver.
+#include "base/errors.hpp"
+#include "code/image/image.hpp"
 #include "commands.hpp"
-#include "errors.hpp"
-#include "image/image.hpp"
 #include "text.hpp"
 
 #include <fmt/format.h>

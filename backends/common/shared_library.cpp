@@ -1,6 +1,6 @@
 #include "shared_library.hpp"
 
-#include "errors.hpp"
+#include "base/errors.hpp"
 
 #include <dlfcn.h>
 #include <link.h>

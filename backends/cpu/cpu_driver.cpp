@@ -1,7 +1,7 @@
 #include "cpu_driver.hpp"
 
+#include "base/errors.hpp"
 #include "cpu_stream.hpp"
-#include "errors.hpp"
 #include "grid.hpp"
 
 #include <unistd.h>
@@ -19,13 +19,6 @@ constexpr std::size_t allocation_alignment = 256;
 CpuStream& from(StreamHandle stream) { return *reinterpret_cast<CpuStream*>(stream); }
 CpuEvent& from(EventHandle event) { return *reinterpret_cast<CpuEvent*>(event); }
 
-Error no_modules() {
-    return fail(ErrorKind::unsupported, "the CPU runs only kernels that accel_add_kernels built: "
-                                        "open a GPU to load other code");
-}
-
-Error no_graphs() { return fail(ErrorKind::unsupported, "the CPU has no native graphs"); }
-
 template <class Work>
 Result<> enqueue(StreamHandle stream, Work work) {
     return from(stream).enqueue([work = std::move(work)]() -> Result<> {
@@ -39,6 +32,10 @@ public:
     explicit CpuDriver(const DeviceInfo& info)
         : memory_(info.memory), cores_(info.compute_units), wave_size_(info.wave_size),
           pool_(std::make_shared<ThreadPool>(cores_ - 1)) {}
+
+    [[nodiscard]] DeviceTraits traits() const override {
+        return {.shares_host_memory = true, .groups_per_compute_unit = 4};
+    }
 
     Result<std::size_t> free_memory() override {
         return static_cast<std::size_t>(sysconf(_SC_AVPHYS_PAGES) * sysconf(_SC_PAGESIZE));
@@ -61,6 +58,7 @@ public:
 
     Result<void*> register_host(void* address, std::size_t /*bytes*/) override { return address; }
     Result<> unregister_host(void* /*address*/) override { return success(); }
+    Result<Reach> reach_of(const void* /*address*/) override { return Reach::both; }
 
     Result<> copy(StreamHandle stream, const CopyRequest& request) override {
         return enqueue(stream, [request] {
@@ -133,17 +131,6 @@ public:
             .count();
     }
 
-    Result<ModuleHandle> load(std::span<const std::byte>, const CompilerOptions&) override {
-        return no_modules();
-    }
-    Result<> destroy(ModuleHandle) override { return no_modules(); }
-    Result<std::vector<std::byte>> link(std::span<const LinkerInput>,
-                                        const CompilerOptions&) override {
-        return no_modules();
-    }
-    Result<FunctionHandle> function(ModuleHandle, const char*) override { return no_modules(); }
-    Result<Region> global(ModuleHandle, const char*) override { return no_modules(); }
-
     Result<FunctionFacts> facts(FunctionHandle) override {
         return FunctionFacts{.max_threads_per_block = cpu_block_threads};
     }
@@ -161,15 +148,6 @@ public:
                                      pool = pool_,
                                      cores = cores_] { return grid->run(*pool, cores); });
     }
-
-    Result<GraphHandle> capture(StreamHandle, const Issue&) override { return GraphHandle{}; }
-    Result<> replay(StreamHandle, GraphHandle) override { return no_graphs(); }
-    Result<> destroy(GraphHandle) override { return no_graphs(); }
-
-    Result<> set_stack_size(std::size_t) override { return success(); }
-    Result<> set_profiling(bool) override { return success(); }
-    void* native_context() override { return nullptr; }
-    Result<bool> owns(StreamHandle) override { return false; }
 
 private:
     std::size_t memory_;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "backend.hpp"
+#include "hal/platform.hpp"
 
 namespace accel::detail {
 

@@ -1,6 +1,7 @@
 // The host's processor as a device.
+#include "../backends.hpp"
+#include "base/errors.hpp"
 #include "cpu_driver.hpp"
-#include "errors.hpp"
 #include "grid.hpp"
 
 #include <sys/utsname.h>
@@ -66,13 +67,15 @@ public:
         return info;
     }
 
+    Result<DeviceClass> class_of(int /*ordinal*/) override { return DeviceClass::host; }
+
     Result<std::unique_ptr<Driver>> open(int ordinal) override {
         ACCEL_TRY(const DeviceInfo info, describe(ordinal));
         return make_cpu_driver(info);
     }
 
     Result<int> ordinal_of(void* /*native_context*/) override {
-        return fail(ErrorKind::unsupported, "the CPU has no native context to adopt");
+        return fail(ErrorKind::unsupported, "adopting a context is unsupported on the CPU");
     }
 
     void push_range(const char* /*name*/) override {}

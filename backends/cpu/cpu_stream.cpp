@@ -1,6 +1,7 @@
 #include "cpu_stream.hpp"
 
-#include "errors.hpp"
+#include "base/errors.hpp"
+#include "base/threads.hpp"
 
 #include <condition_variable>
 #include <deque>
@@ -69,7 +70,7 @@ Result<> CpuStream::enqueue(Task task) {
     std::unique_lock lock(queue->mutex);
     if (!thread_.joinable()) {
         try {
-            thread_ = std::thread([queue] { queue->serve(); });
+            thread_ = start_thread("accel-stream", [queue] { queue->serve(); });
         } catch (const std::system_error& error) {
             return fail(ErrorKind::out_of_memory,
                         "cannot start a thread for a stream ({}): use fewer streams, or raise the "

@@ -1,7 +1,7 @@
 #include "grid.hpp"
 
+#include "base/errors.hpp"
 #include "block_runner.hpp"
-#include "errors.hpp"
 
 #include <algorithm>
 #include <cstring>

@@ -1,8 +1,8 @@
 // One launch, and the sharing out of its blocks.
 #pragma once
 
-#include "backend.hpp"
-#include "thread_pool.hpp"
+#include "base/thread_pool.hpp"
+#include "hal/platform.hpp"
 
 #include <accel/detail/cpu_block.hpp>
 

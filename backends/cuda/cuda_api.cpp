@@ -1,7 +1,5 @@
 #include "cuda_api.hpp"
 
-#include "vendor_calls.hpp"
-
 #include <algorithm>
 #include <array>
 #include <string_view>
@@ -13,7 +11,7 @@ namespace {
 // one elsewhere must not compile. Both versions of cuEventElapsedTime have one type, and only the
 // first is in drivers before 12.8.
 #define ACCEL_CUDA_TEXT(name) #name
-#define ACCEL_CUDA_CHECK_VERSION(name, suffix)                                                     \
+#define ACCEL_CUDA_CHECK_VERSION(member, name, suffix)                                             \
     static_assert(std::string_view(ACCEL_CUDA_TEXT(name)) == #name suffix ||                       \
                   std::string_view(ACCEL_CUDA_TEXT(name)) == "cuEventElapsedTime_v2");
 ACCEL_CUDA_REQUIRED(ACCEL_CUDA_CHECK_VERSION)
@@ -59,22 +57,26 @@ Diagnosis diagnose(CUresult code) {
     case CUDA_ERROR_JIT_COMPILATION_DISABLED:
         return {ErrorKind::driver, "the driver cannot compile PTX, so supply a cubin for this GPU"};
     // Each of these poisons the context.
+    case CUDA_ERROR_LAUNCH_TIMEOUT:
+        return lost_to_the_watchdog;
     case CUDA_ERROR_ECC_UNCORRECTABLE:
     case CUDA_ERROR_NVLINK_UNCORRECTABLE:
-    case CUDA_ERROR_ILLEGAL_ADDRESS:
-    case CUDA_ERROR_LAUNCH_TIMEOUT:
+    case CUDA_ERROR_EXTERNAL_DEVICE:
+        return lost_to_the_hardware;
     case CUDA_ERROR_ASSERT:
+        return lost_to_an_assertion;
+    case CUDA_ERROR_MPS_CLIENT_TERMINATED:
+        return {ErrorKind::device_lost, "the MPS server ended this client"};
+    case CUDA_ERROR_ILLEGAL_ADDRESS:
     case CUDA_ERROR_HARDWARE_STACK_ERROR:
     case CUDA_ERROR_ILLEGAL_INSTRUCTION:
     case CUDA_ERROR_MISALIGNED_ADDRESS:
     case CUDA_ERROR_INVALID_ADDRESS_SPACE:
     case CUDA_ERROR_INVALID_PC:
     case CUDA_ERROR_LAUNCH_FAILED:
-    case CUDA_ERROR_MPS_CLIENT_TERMINATED:
-    case CUDA_ERROR_EXTERNAL_DEVICE:
-        return device_is_lost;
+        return lost_to_a_fault;
     default:
-        return std::ranges::count(newer_faults, static_cast<int>(code)) != 0 ? device_is_lost
+        return std::ranges::count(newer_faults, static_cast<int>(code)) != 0 ? lost_to_a_fault
                                                                              : Diagnosis{};
     }
 }
@@ -86,14 +88,10 @@ Result<Api> Api::load() {
     ACCEL_TRY(auto library, SharedLibrary::open("the NVIDIA driver", candidates));
     Api api;
     api.path = library.path();
-#define ACCEL_CUDA_REQUIRE(name, suffix) library.require(api.name, #name suffix);
-    ACCEL_CUDA_REQUIRED(ACCEL_CUDA_REQUIRE)
-#define ACCEL_CUDA_FIND_GRAPH_CALL(name, suffix)                                                   \
-    library.find(api.name, #name suffix);                                                          \
-    api.has_graphs = api.has_graphs && api.name;
-    ACCEL_CUDA_GRAPHS(ACCEL_CUDA_FIND_GRAPH_CALL)
-    library.find(api.cuProfilerStart, "cuProfilerStart");
-    library.find(api.cuProfilerStop, "cuProfilerStop");
+    ACCEL_CUDA_REQUIRED(ACCEL_REQUIRE_ENTRY)
+    ACCEL_CUDA_GRAPHS(ACCEL_FIND_GRAPH_ENTRY)
+    library.find(api.start_profiler, api.start_profiler.name);
+    library.find(api.stop_profiler, api.stop_profiler.name);
     ACCEL_TRY(library.check_required("install an NVIDIA driver for CUDA 12 or newer"));
     return api;
 }
@@ -102,10 +100,10 @@ Error Api::error(CUresult code, const char* call) const {
     const char* name = nullptr;
     const char* text = nullptr;
     // The stub fails these calls too.
-    if (cuGetErrorName.function(code, &name) != CUDA_SUCCESS) {
+    if (error_name.function(code, &name) != CUDA_SUCCESS) {
         name = code == CUDA_ERROR_STUB_LIBRARY ? "CUDA_ERROR_STUB_LIBRARY" : nullptr;
     }
-    if (cuGetErrorString.function(code, &text) != CUDA_SUCCESS) {
+    if (error_text.function(code, &text) != CUDA_SUCCESS) {
         text = nullptr;
     }
     return vendor_error(call, static_cast<int>(code), name, text, diagnose(code));

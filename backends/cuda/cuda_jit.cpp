@@ -1,6 +1,6 @@
 #include "cuda_jit.hpp"
 
-#include "errors.hpp"
+#include "base/errors.hpp"
 
 #include <cstdint>
 #include <string_view>
@@ -77,8 +77,7 @@ Result<CUmodule> load_module(const Api& api, std::span<const std::byte> image,
     Compilation jit(api, options);
     CUmodule module = nullptr;
     ACCEL_TRY(jit.explain(
-        api(api.cuModuleLoadDataEx, &module, image.data(), jit.count(), jit.keys(), jit.values()),
-        image));
+        api(api.load_module, &module, image.data(), jit.count(), jit.keys(), jit.values()), image));
     return module;
 }
 
@@ -86,21 +85,21 @@ Result<std::vector<std::byte>> link_cubin(const Api& api, std::span<const Linker
                                           const CompilerOptions& options) {
     Compilation jit(api, options);
     CUlinkState state = nullptr;
-    ACCEL_TRY(api(api.cuLinkCreate, jit.count(), jit.keys(), jit.values(), &state));
+    ACCEL_TRY(api(api.begin_link, jit.count(), jit.keys(), jit.values(), &state));
     const std::unique_ptr<CUlinkState_st, decltype(&::cuLinkDestroy)> owner(
-        state, api.cuLinkDestroy.function);
+        state, api.destroy_link.function);
 
     for (const LinkerInput& input : inputs) {
         // The driver only reads the data, though its parameter is not const.
         auto* data = const_cast<std::byte*>(input.bytes.data());
         const CUjitInputType type = input.is_ptx ? CU_JIT_INPUT_PTX : CU_JIT_INPUT_CUBIN;
-        ACCEL_TRY(jit.explain(api(api.cuLinkAddData, state, type, data, input.bytes.size(),
+        ACCEL_TRY(jit.explain(api(api.add_to_link, state, type, data, input.bytes.size(),
                                   input.name.c_str(), 0U, nullptr, nullptr),
                               input.bytes));
     }
     void* cubin = nullptr;
     std::size_t size = 0;
-    if (auto linked = jit.explain(api(api.cuLinkComplete, state, &cubin, &size)); !linked) {
+    if (auto linked = jit.explain(api(api.complete_link, state, &cubin, &size)); !linked) {
         // An undefined or repeated symbol has no code of its own, but it has a log.
         const Error& error = linked.error();
         const bool in_the_code = error.vendor_code() == CUDA_ERROR_NOT_FOUND ||

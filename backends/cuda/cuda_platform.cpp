@@ -1,6 +1,6 @@
 // Loading the NVIDIA driver and describing its devices.
+#include "../backends.hpp"
 #include "cuda_driver.hpp"
-#include "errors.hpp"
 
 #if __has_include(<nvtx3/nvToolsExt.h>)
 #include <nvtx3/nvToolsExt.h>
@@ -24,18 +24,11 @@ public:
         DeviceInfo info;
         info.backend = Backend::cuda;
         std::array<char, 256> name{};
-        ACCEL_TRY(api_(api_.cuDeviceGetName, name.data(), int{name.size() - 1}, device));
+        ACCEL_TRY(api_(api_.device_name, name.data(), int{name.size() - 1}, device));
         info.name = name.data();
-        ACCEL_TRY(api_(api_.cuDeviceTotalMem, &info.memory, device));
+        ACCEL_TRY(api_(api_.total_memory, &info.memory, device));
 
-        Result<> status = success();
-        const auto get = [&](CUdevice_attribute attribute) {
-            int value = 0;
-            if (status) {
-                status = api_(api_.cuDeviceGetAttribute, &value, attribute, device);
-            }
-            return static_cast<std::uint32_t>(value);
-        };
+        AttributeReader get(api_, device);
         info.architecture = to_text("sm_{}{}", get(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR),
                                     get(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR));
         info.compute_units = get(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT);
@@ -61,11 +54,19 @@ public:
             .foreign_modules = true,
             .linker = true,
             .stack_size = true,
-            .profiler = api_.cuProfilerStart && api_.cuProfilerStop,
+            .profiler = api_.start_profiler && api_.stop_profiler,
             .native_handles = true,
         };
-        ACCEL_TRY(status);
+        ACCEL_TRY(get.status());
         return info;
+    }
+
+    Result<DeviceClass> class_of(int ordinal) override {
+        ACCEL_TRY(const CUdevice device, device_at(ordinal));
+        AttributeReader get(api_, device);
+        const bool is_integrated = get(CU_DEVICE_ATTRIBUTE_INTEGRATED) != 0;
+        ACCEL_TRY(get.status());
+        return is_integrated ? DeviceClass::integrated_gpu : DeviceClass::discrete_gpu;
     }
 
     Result<std::unique_ptr<Driver>> open(int ordinal) override {
@@ -79,13 +80,13 @@ public:
             ACCEL_TRY(const CUdevice device, device_at(ordinal));
             unsigned flags = 0;
             int active = 0;
-            ACCEL_TRY(api_(api_.cuDevicePrimaryCtxGetState, device, &flags, &active));
+            ACCEL_TRY(api_(api_.context_state, device, &flags, &active));
             if (active == 0) {
                 continue;
             }
             CUcontext primary = nullptr;
-            ACCEL_TRY(api_(api_.cuDevicePrimaryCtxRetain, &primary, device));
-            ACCEL_TRY(api_(api_.cuDevicePrimaryCtxRelease, device));
+            ACCEL_TRY(api_(api_.retain_context, &primary, device));
+            ACCEL_TRY(api_(api_.release_context, device));
             if (primary == native_context) {
                 return ordinal;
             }
@@ -106,7 +107,7 @@ public:
 private:
     [[nodiscard]] Result<CUdevice> device_at(int ordinal) const {
         CUdevice device = 0;
-        ACCEL_TRY(api_(api_.cuDeviceGet, &device, ordinal));
+        ACCEL_TRY(api_(api_.device_at, &device, ordinal));
         return device;
     }
 
@@ -115,30 +116,21 @@ private:
 };
 
 /// Returns the number of devices.
-Result<int> start(cuda::Api& api) {
-    ACCEL_TRY(api(api.cuInit, 0U));
+Result<int> start_cuda(cuda::Api& api) {
+    ACCEL_TRY(api(api.init, 0U));
     int version = 0;
-    ACCEL_TRY(api(api.cuDriverGetVersion, &version));
+    ACCEL_TRY(api(api.get_version, &version));
     api.version = {version / 1000, version % 1000 / 10};
     int count = 0;
-    ACCEL_TRY(api(api.cuDeviceGetCount, &count));
+    ACCEL_TRY(api(api.device_count, &count));
     if (count == 0) {
-        return api.error(CUDA_ERROR_NO_DEVICE, api.cuDeviceGetCount.name);
+        return api.error(CUDA_ERROR_NO_DEVICE, api.device_count.name);
     }
     return count;
 }
 
 } // namespace
 
-Result<Platform*> load_cuda() {
-    ACCEL_TRY(auto api, cuda::Api::load());
-    const auto count = start(api);
-    if (!count) {
-        return prefixed(api.path, count.error());
-    }
-    // Never destroyed, so that handles in static storage can outlive everything else.
-    static auto* const platform = new CudaPlatform(std::move(api), count.value());
-    return platform;
-}
+Result<Platform*> load_cuda() { return load_vendor_platform<CudaPlatform>(start_cuda); }
 
 } // namespace accel::detail

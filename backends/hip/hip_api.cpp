@@ -1,7 +1,5 @@
 #include "hip_api.hpp"
 
-#include "vendor_calls.hpp"
-
 #include <cstddef>
 #include <cstdlib>
 
@@ -15,7 +13,9 @@ static_assert(offsetof(hipDeviceProp_t, gcnArchName) == layout_in_header.archite
 // Releases have renumbered enumerators before. These bracket the ones that accel passes.
 static_assert(hipDeviceAttributeManagedMemory == 24 && hipDeviceAttributeMaxPitch == 58 &&
               hipDeviceAttributeMaxSharedMemoryPerBlock == 74 && hipDeviceAttributeWarpSize == 87);
-static_assert(hipMemcpyDefault == 4);
+static_assert(hipDeviceAttributeIntegrated == 16 && hipMemcpyDefault == 4);
+static_assert(sizeof(hipPointerAttribute_t) == 32 &&
+              offsetof(hipPointerAttribute_t, isManaged) == 24);
 
 Diagnosis diagnose(hipError_t code, Version version) {
     switch (code) {
@@ -51,12 +51,15 @@ Diagnosis diagnose(hipError_t code, Version version) {
     case hipErrorLaunchFailure:
         // Before 7 a fault ends the process, and this code means a block over the kernel's bound.
         return version.major < 7 ? Diagnosis{ErrorKind::invalid_argument, "use a smaller block"}
-                                 : device_is_lost;
-    case hipErrorECCNotCorrectable:
+                                 : lost_to_a_fault;
     case hipErrorIllegalAddress:
+        return lost_to_a_fault;
     case hipErrorLaunchTimeOut:
+        return lost_to_the_watchdog;
+    case hipErrorECCNotCorrectable:
+        return lost_to_the_hardware;
     case hipErrorAssert:
-        return device_is_lost;
+        return lost_to_an_assertion;
     default:
         return {};
     }
@@ -87,14 +90,11 @@ Result<Api> Api::load() {
     ACCEL_TRY(auto library, SharedLibrary::open("the HIP runtime", candidates));
     Api api;
     api.path = library.path();
-#define ACCEL_HIP_REQUIRE(name) library.require(api.name, #name);
-    ACCEL_HIP_REQUIRED(ACCEL_HIP_REQUIRE)
-#define ACCEL_HIP_FIND_GRAPH_CALL(name)                                                            \
-    library.find(api.name, #name);                                                                 \
-    api.has_graphs = api.has_graphs && api.name;
-    ACCEL_HIP_GRAPHS(ACCEL_HIP_FIND_GRAPH_CALL)
-    library.find(api.hipGetStreamDeviceId, "hipGetStreamDeviceId");
-    library.find(api.hipDeviceSetLimit, "hipDeviceSetLimit");
+    ACCEL_HIP_REQUIRED(ACCEL_REQUIRE_ENTRY)
+    ACCEL_HIP_GRAPHS(ACCEL_FIND_GRAPH_ENTRY)
+    library.find(api.stream_device, api.stream_device.name);
+    library.find(api.get_limit, api.get_limit.name);
+    library.find(api.set_limit, api.set_limit.name);
     library.find(api.get_properties, properties_since_6.symbol);
     if (!api.get_properties) {
         api.properties_layout = properties_before_6;
@@ -105,8 +105,8 @@ Result<Api> Api::load() {
 }
 
 Error Api::error(hipError_t code, const char* call) const {
-    return vendor_error(call, static_cast<int>(code), hipGetErrorName.function(code),
-                        hipGetErrorString.function(code), diagnose(code, version));
+    return vendor_error(call, static_cast<int>(code), error_name.function(code),
+                        error_text.function(code), diagnose(code, version));
 }
 
 } // namespace accel::detail::hip

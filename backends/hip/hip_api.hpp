@@ -2,70 +2,74 @@
 // the headers: only functions, enumerators and structs that are the same in 5, 6 and 7 are used.
 #pragma once
 
-#include "backend.hpp"
-#include "shared_library.hpp"
+#include "vendor_api.hpp"
 
 #ifndef __HIP_PLATFORM_AMD__
 #define __HIP_PLATFORM_AMD__
 #endif
 // The header's template overloads would make a function's type ambiguous.
 #define __HIP_DISABLE_CPP_FUNCTIONS__
+// A project that builds accel may define this for its own code. It would rename the stream calls.
+#undef HIP_API_PER_THREAD_DEFAULT_STREAM
 #include <hip/hip_runtime_api.h>
 
 #define ACCEL_HIP_REQUIRED(X)                                                                      \
-    X(hipInit)                                                                                     \
-    X(hipRuntimeGetVersion)                                                                        \
-    X(hipGetErrorName)                                                                             \
-    X(hipGetErrorString)                                                                           \
-    X(hipGetDeviceCount)                                                                           \
-    X(hipGetDevice)                                                                                \
-    X(hipSetDevice)                                                                                \
-    X(hipDeviceGetName)                                                                            \
-    X(hipDeviceTotalMem)                                                                           \
-    X(hipDeviceGetAttribute)                                                                       \
-    X(hipDeviceGetStreamPriorityRange)                                                             \
-    X(hipMemGetInfo)                                                                               \
-    X(hipMalloc)                                                                                   \
-    X(hipMallocManaged)                                                                            \
-    X(hipFree)                                                                                     \
-    X(hipHostMalloc)                                                                               \
-    X(hipHostFree)                                                                                 \
-    X(hipHostRegister)                                                                             \
-    X(hipHostUnregister)                                                                           \
-    X(hipHostGetDevicePointer)                                                                     \
-    X(hipMemcpyAsync)                                                                              \
-    X(hipMemcpy2DAsync)                                                                            \
-    X(hipMemsetD8Async)                                                                            \
-    X(hipMemsetD16Async)                                                                           \
-    X(hipMemsetD32Async)                                                                           \
-    X(hipStreamCreateWithPriority)                                                                 \
-    X(hipStreamDestroy)                                                                            \
-    X(hipStreamSynchronize)                                                                        \
-    X(hipStreamQuery)                                                                              \
-    X(hipStreamWaitEvent)                                                                          \
-    X(hipStreamAddCallback)                                                                        \
-    X(hipEventCreateWithFlags)                                                                     \
-    X(hipEventDestroy)                                                                             \
-    X(hipEventRecord)                                                                              \
-    X(hipEventSynchronize)                                                                         \
-    X(hipEventQuery)                                                                               \
-    X(hipEventElapsedTime)                                                                         \
-    X(hipModuleLoadData)                                                                           \
-    X(hipModuleUnload)                                                                             \
-    X(hipModuleGetFunction)                                                                        \
-    X(hipModuleGetGlobal)                                                                          \
-    X(hipFuncGetAttribute)                                                                         \
-    X(hipModuleOccupancyMaxActiveBlocksPerMultiprocessor)                                          \
-    X(hipModuleLaunchKernel)
+    X(init, hipInit, "")                                                                           \
+    X(get_version, hipRuntimeGetVersion, "")                                                       \
+    X(error_name, hipGetErrorName, "")                                                             \
+    X(error_text, hipGetErrorString, "")                                                           \
+    X(device_count, hipGetDeviceCount, "")                                                         \
+    X(device_name, hipDeviceGetName, "")                                                           \
+    X(device_attribute, hipDeviceGetAttribute, "")                                                 \
+    X(total_memory, hipDeviceTotalMem, "")                                                         \
+    X(get_current, hipGetDevice, "")                                                               \
+    X(set_current, hipSetDevice, "")                                                               \
+    X(priority_range, hipDeviceGetStreamPriorityRange, "")                                         \
+    X(memory_info, hipMemGetInfo, "")                                                              \
+    X(allocate, hipMalloc, "")                                                                     \
+    X(allocate_managed, hipMallocManaged, "")                                                      \
+    X(release, hipFree, "")                                                                        \
+    X(allocate_pinned, hipHostMalloc, "")                                                          \
+    X(release_pinned, hipHostFree, "")                                                             \
+    X(register_host, hipHostRegister, "")                                                          \
+    X(unregister_host, hipHostUnregister, "")                                                      \
+    X(mapped_address, hipHostGetDevicePointer, "")                                                 \
+    X(pointer_attributes, hipPointerGetAttributes, "")                                             \
+    X(copy, hipMemcpyAsync, "")                                                                    \
+    X(copy_rows, hipMemcpy2DAsync, "")                                                             \
+    X(fill_8, hipMemsetD8Async, "")                                                                \
+    X(fill_16, hipMemsetD16Async, "")                                                              \
+    X(fill_32, hipMemsetD32Async, "")                                                              \
+    X(create_stream, hipStreamCreateWithPriority, "")                                              \
+    X(destroy_stream, hipStreamDestroy, "")                                                        \
+    X(wait_stream, hipStreamSynchronize, "")                                                       \
+    X(query_stream, hipStreamQuery, "")                                                            \
+    X(order_after, hipStreamWaitEvent, "")                                                         \
+    X(call_back, hipStreamAddCallback, "")                                                         \
+    X(create_event, hipEventCreateWithFlags, "")                                                   \
+    X(destroy_event, hipEventDestroy, "")                                                          \
+    X(record_event, hipEventRecord, "")                                                            \
+    X(wait_event, hipEventSynchronize, "")                                                         \
+    X(query_event, hipEventQuery, "")                                                              \
+    X(elapsed_time, hipEventElapsedTime, "")                                                       \
+    X(load_module, hipModuleLoadData, "")                                                          \
+    X(unload, hipModuleUnload, "")                                                                 \
+    X(find_function, hipModuleGetFunction, "")                                                     \
+    X(find_global, hipModuleGetGlobal, "")                                                         \
+    X(function_attribute, hipFuncGetAttribute, "")                                                 \
+    X(occupancy, hipModuleOccupancyMaxActiveBlocksPerMultiprocessor, "")                           \
+    X(launch, hipModuleLaunchKernel, "")
 
 // Optional, as a group: without them core issues recorded work again.
 #define ACCEL_HIP_GRAPHS(X)                                                                        \
-    X(hipStreamBeginCapture)                                                                       \
-    X(hipStreamEndCapture)                                                                         \
-    X(hipGraphInstantiate)                                                                         \
-    X(hipGraphLaunch)                                                                              \
-    X(hipGraphExecDestroy)                                                                         \
-    X(hipGraphDestroy)
+    X(begin_capture, hipStreamBeginCapture, "")                                                    \
+    X(end_capture, hipStreamEndCapture, "")                                                        \
+    X(capture_status, hipStreamIsCapturing, "")                                                    \
+    X(exchange_capture_mode, hipThreadExchangeStreamCaptureMode, "")                               \
+    X(instantiate, hipGraphInstantiate, "")                                                        \
+    X(launch_graph, hipGraphLaunch, "")                                                            \
+    X(destroy_executable, hipGraphExecDestroy, "")                                                 \
+    X(destroy_graph, hipGraphDestroy, "")
 
 namespace accel::detail::hip {
 
@@ -79,45 +83,55 @@ struct PropertiesLayout {
 inline constexpr PropertiesLayout properties_before_6{"hipGetDeviceProperties", 792, 396};
 inline constexpr PropertiesLayout properties_since_6{"hipGetDevicePropertiesR0600", 1472, 1160};
 
-/// hipLimitStackSize, which the headers of 5.2 lack.
-inline constexpr auto stack_size_limit = static_cast<hipLimit_t>(0);
+struct Api : VendorApi<Api> {
+    using Status = hipError_t;
+    using Context = int;
+    using Pointer = void*;
+    using Word = int;
+    using Stream = hipStream_t;
+    using Event = hipEvent_t;
+    using Module = hipModule_t;
+    using Function = hipFunction_t;
+    using Graph = hipGraph_t;
+    using Executable = hipGraphExec_t;
+    using CaptureStatus = hipStreamCaptureStatus;
 
-struct Api {
+    static constexpr auto not_ready = hipErrorNotReady;
+    static constexpr unsigned pinned_flags =
+        hipHostMallocMapped | hipHostMallocCoherent | hipHostMallocPortable;
+    static constexpr unsigned register_flags = hipHostRegisterPortable | hipHostRegisterMapped;
+    static constexpr unsigned managed_flags = hipMemAttachGlobal;
+    static constexpr unsigned non_blocking_flags = hipStreamNonBlocking;
+    static constexpr unsigned untimed_flags = hipEventDisableTiming;
+    static constexpr auto relaxed_capture = hipStreamCaptureModeRelaxed;
+    /// hipLimitStackSize, which the headers of 5.2 lack.
+    static constexpr auto stack_size_limit = static_cast<hipLimit_t>(0);
+    static constexpr auto max_threads_attribute = HIP_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK;
+    static constexpr auto registers_attribute = HIP_FUNC_ATTRIBUTE_NUM_REGS;
+    static constexpr auto shared_bytes_attribute = HIP_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES;
+    static constexpr auto local_bytes_attribute = HIP_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES;
+
 // Some 6.3 headers deprecate hipHostMalloc for a function that other releases lack.
 #pragma GCC diagnostic push
 #pragma GCC diagnostic ignored "-Wdeprecated-declarations"
-// NOLINTNEXTLINE(bugprone-macro-parentheses): declares a member
-#define ACCEL_HIP_MEMBER(name) EntryPoint<decltype(::name)> name{#name};
-    ACCEL_HIP_REQUIRED(ACCEL_HIP_MEMBER)
-    ACCEL_HIP_GRAPHS(ACCEL_HIP_MEMBER)
-    // Optional.
-    ACCEL_HIP_MEMBER(hipGetStreamDeviceId)
-#undef ACCEL_HIP_MEMBER
+    ACCEL_HIP_REQUIRED(ACCEL_DECLARE_ENTRY)
+    ACCEL_HIP_GRAPHS(ACCEL_DECLARE_ENTRY)
 #pragma GCC diagnostic pop
-    /// Optional: since 5.3, so older headers cannot give its type.
-    EntryPoint<hipError_t(hipLimit_t, std::size_t)> hipDeviceSetLimit{"hipDeviceSetLimit"};
+    // Optional. The headers before 5.3 cannot give the last one's type.
+    EntryPoint<decltype(::hipGetStreamDeviceId)> stream_device{"hipGetStreamDeviceId"};
+    EntryPoint<decltype(::hipDeviceGetLimit)> get_limit{"hipDeviceGetLimit"};
+    EntryPoint<hipError_t(hipLimit_t, std::size_t)> set_limit{"hipDeviceSetLimit"};
     /// Fills a struct of `properties_layout`.
     EntryPoint<hipError_t(void*, int)> get_properties{"hipGetDeviceProperties"};
     PropertiesLayout properties_layout = properties_since_6;
 
-    bool has_graphs = true;
-    /// The file that the entry points came from.
-    std::string path;
-    Version version;
-
     /// Finds the entry points and calls none of them.
     static Result<Api> load();
 
+    /// 5.2 runs a module launch at once instead of capturing it. 6.2 is the oldest release whose
+    /// capture of launches, copies and fills has been checked against its source.
+    [[nodiscard]] bool can_capture() const { return has_graphs && version >= Version{6, 2}; }
     [[gnu::cold]] [[nodiscard]] Error error(hipError_t code, const char* call) const;
-
-    template <class Function, class... Args>
-    Result<> operator()(const EntryPoint<Function>& entry, Args... args) const {
-        const hipError_t code = entry.function(args...);
-        if (code == hipSuccess) [[likely]] {
-            return success();
-        }
-        return error(code, entry.name);
-    }
 };
 
 /// Where a library with one of these names may be: on the loader's path, under ROCM_PATH, under

@@ -1,5 +1,5 @@
 // Loading the HIP runtime and describing its devices.
-#include "errors.hpp"
+#include "../backends.hpp"
 #include "hip_driver.hpp"
 
 #include <array>
@@ -42,19 +42,12 @@ public:
         info.backend = Backend::hip;
         ACCEL_TRY(info.architecture, architecture(ordinal));
         std::array<char, 256> name{};
-        ACCEL_TRY(api_(api_.hipDeviceGetName, name.data(), int{name.size() - 1}, ordinal));
+        ACCEL_TRY(api_(api_.device_name, name.data(), int{name.size() - 1}, ordinal));
         // The name comes from libdrm's table of boards, and is empty for one that it lacks.
         info.name = name.front() != 0 ? name.data() : "AMD GPU";
-        ACCEL_TRY(api_(api_.hipDeviceTotalMem, &info.memory, ordinal));
+        ACCEL_TRY(api_(api_.total_memory, &info.memory, ordinal));
 
-        Result<> status = success();
-        const auto get = [&](hipDeviceAttribute_t attribute) {
-            int value = 0;
-            if (status) {
-                status = api_(api_.hipDeviceGetAttribute, &value, attribute, ordinal);
-            }
-            return static_cast<std::uint32_t>(value);
-        };
+        AttributeReader get(api_, ordinal);
         info.compute_units = get(hipDeviceAttributeMultiprocessorCount);
         info.wave_size = get(hipDeviceAttributeWarpSize);
         info.limits = {
@@ -73,11 +66,18 @@ public:
             .registered_memory = get(hipDeviceAttributeCanMapHostMemory) != 0,
             .stream_priorities = true,
             .foreign_modules = true,
-            .stack_size = static_cast<bool>(api_.hipDeviceSetLimit),
+            .stack_size = api_.get_limit && api_.set_limit,
             .native_handles = true,
         };
-        ACCEL_TRY(status);
+        ACCEL_TRY(get.status());
         return info;
+    }
+
+    Result<DeviceClass> class_of(int ordinal) override {
+        AttributeReader get(api_, ordinal);
+        const bool is_integrated = get(hipDeviceAttributeIntegrated) != 0;
+        ACCEL_TRY(get.status());
+        return is_integrated ? DeviceClass::integrated_gpu : DeviceClass::discrete_gpu;
     }
 
     Result<std::unique_ptr<Driver>> open(int ordinal) override {
@@ -118,35 +118,26 @@ private:
 };
 
 /// Returns the number of devices.
-Result<int> start(hip::Api& api) {
+Result<int> start_hip(hip::Api& api) {
     // With no GPU, 5.2 fails hipInit with hipErrorInvalidDevice. Only the count says why.
-    const auto started = api(api.hipInit, 0U);
+    const auto started = api(api.init, 0U);
     if (!started && started.error().vendor_code() != hipErrorInvalidDevice) {
         return started.error();
     }
     int count = 0;
-    ACCEL_TRY(api(api.hipGetDeviceCount, &count));
+    ACCEL_TRY(api(api.device_count, &count));
     if (count == 0) {
-        return api.error(hipErrorNoDevice, api.hipGetDeviceCount.name);
+        return api.error(hipErrorNoDevice, api.device_count.name);
     }
     ACCEL_TRY(started);
     int version = 0;
-    ACCEL_TRY(api(api.hipRuntimeGetVersion, &version));
+    ACCEL_TRY(api(api.get_version, &version));
     api.version = {version / 10'000'000, version / 100'000 % 100};
     return count;
 }
 
 } // namespace
 
-Result<Platform*> load_hip() {
-    ACCEL_TRY(auto api, hip::Api::load());
-    const auto count = start(api);
-    if (!count) {
-        return prefixed(api.path, count.error());
-    }
-    // Never destroyed, so that handles in static storage can outlive everything else.
-    static auto* const platform = new HipPlatform(std::move(api), count.value());
-    return platform;
-}
+Result<Platform*> load_hip() { return load_vendor_platform<HipPlatform>(start_hip); }
 
 } // namespace accel::detail

@@ -29,6 +29,7 @@ median() { sort -n "$scratch/$1" | sed -n "$((runs / 2 + 1))p"; }
 
 for ((run = 0; run < runs; ++run)); do
     compile accel "$cxx" -I"$root/core/include" -I"$root/device-lib/include" \
+        -I"$root/format/include" \
         "$root/examples/add/main.cpp"
     compile peer "$nvcc" -arch=sm_90 "$here/add.cu"
 done

@@ -4,8 +4,9 @@
 # accel_add_kernels(<target> PREBUILT <name> <file>)
 #     Embeds an image that another compiler built, for ACCEL_PREBUILT(<name>).
 #
-# Whoever includes this sets ACCEL_HAS_CUDA, ACCEL_HAS_HIP, ACCEL_DEVICE_LIB_INCLUDE_DIR and
-# ACCEL_DEVICE_LIB_SOURCE_DIR in the cache. accel/detail/registry.hpp describes what is generated.
+# Whoever includes this sets ACCEL_HAS_CUDA, ACCEL_HAS_HIP, ACCEL_FORMAT_INCLUDE_DIR,
+# ACCEL_DEVICE_LIB_INCLUDE_DIR and ACCEL_DEVICE_LIB_SOURCE_DIR in the cache.
+# accel/detail/registry.hpp describes what is generated.
 include_guard(GLOBAL)
 cmake_policy(VERSION 3.22...3.31)
 

@@ -151,7 +151,8 @@ macro(accel_describe_gpu architecture)
         -nogpulib -fno-exceptions -fno-rtti -fno-threadsafe-statics -fno-c++-static-destructors
         -fno-stack-protector -fconvergent-functions -fmath-errno -ffp-contract=fast
         -Xclang -mno-constructor-aliases -D_GNU_SOURCE "-D__regparm__(x)="
-        -DACCEL_DETAIL_KERNEL_PASS "-I${ACCEL_DEVICE_LIB_INCLUDE_DIR}")
+        -DACCEL_DETAIL_KERNEL_PASS "-I${ACCEL_DEVICE_LIB_INCLUDE_DIR}"
+        "-I${ACCEL_FORMAT_INCLUDE_DIR}")
     set(gpu_processor ${architecture})
     if(gpu_processor MATCHES "^sm_")
         # PTX runs on later GPUs, so one that is newer than clang needs only a newer ptxas.

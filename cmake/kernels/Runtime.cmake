@@ -5,7 +5,8 @@ include_guard(GLOBAL)
 # Prepares a target whose objects go into the private CPU form of a kernel file.
 function(accel_compile_for_cpu target)
     target_compile_features(${target} PRIVATE cxx_std_20)
-    target_include_directories(${target} PRIVATE "${ACCEL_DEVICE_LIB_INCLUDE_DIR}")
+    target_include_directories(${target} PRIVATE
+        "${ACCEL_DEVICE_LIB_INCLUDE_DIR}" "${ACCEL_FORMAT_INCLUDE_DIR}")
     target_compile_definitions(${target} PRIVATE ACCEL_DETAIL_KERNEL_PASS)
     # objcopy cannot localise LTO's symbols or unique ones, and fortified calls go to the C library.
     target_compile_options(${target} PRIVATE

@@ -27,6 +27,7 @@ add_executable(conformance
     module_test.cpp
     print_test.cpp
     process_test.cpp
+    scaling_test.cpp
     stream_test.cpp
     support.cpp)
 target_link_libraries(conformance PRIVATE

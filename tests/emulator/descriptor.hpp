@@ -1,7 +1,7 @@
 // An owned file descriptor.
 #pragma once
 
-#include "errors.hpp"
+#include "base/errors.hpp"
 
 #include <unistd.h>
 

@@ -1,7 +1,7 @@
 #include "emulator.hpp"
 
 #include "arena.hpp"
-#include "errors.hpp"
+#include "base/errors.hpp"
 #include "worker_process.hpp"
 
 #include <map>

@@ -1,6 +1,6 @@
 #include "worker_process.hpp"
 
-#include "errors.hpp"
+#include "base/errors.hpp"
 
 #include "arena_layout.hpp"
 

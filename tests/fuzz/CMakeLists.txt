@@ -10,7 +10,7 @@ set(ACCEL_FUZZ_SECONDS 5 CACHE STRING "How long each fuzz test runs")
 
 # The fuzzers compile their own instrumented copy of the parsers, and nothing else of the library.
 set(core "${PROJECT_SOURCE_DIR}/core/src")
-add_library(accel_fuzz_base STATIC "${core}/errors.cpp" "${core}/result.cpp")
+add_library(accel_fuzz_base STATIC "${core}/base/errors.cpp" "${core}/base/result.cpp")
 target_link_libraries(accel_fuzz_base PUBLIC accel_internal)
 target_compile_options(accel_fuzz_base PUBLIC
     -g -O1 -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all)
@@ -26,7 +26,7 @@ function(accel_fuzz_test name fuzzer)
     set_tests_properties(fuzz.${name} PROPERTIES LABELS fuzz TIMEOUT ${timeout})
 endfunction()
 
-file(GLOB image_sources CONFIGURE_DEPENDS "${core}/image/*.cpp")
+file(GLOB image_sources CONFIGURE_DEPENDS "${core}/code/image/*.cpp")
 add_executable(accel_fuzz_image image_fuzzer.cpp ${image_sources})
 target_include_directories(accel_fuzz_image SYSTEM PRIVATE
     "${ACCEL_MSGPACK_INCLUDE_DIR}" "${ACCEL_ZSTD_INCLUDE_DIR}" "${ACCEL_LZ4_INCLUDE_DIR}")
@@ -54,14 +54,16 @@ accel_fuzz_images(images BINARIES)
 accel_fuzz_images(bundles BUNDLES)
 accel_fuzz_images(ptx PTX -max_len=4096 "-dict=${CMAKE_CURRENT_SOURCE_DIR}/ptx.dict")
 
-add_executable(accel_fuzz_print print_fuzzer.cpp "${core}/faults.cpp" "${core}/print/decoder.cpp"
-    "${core}/print/printf.cpp" "${core}/print/renderer.cpp")
+add_executable(accel_fuzz_print print_fuzzer.cpp "${core}/services/faults.cpp"
+    "${core}/services/print/decoder.cpp" "${core}/services/print/printf.cpp"
+    "${core}/services/print/renderer.cpp")
 target_link_libraries(accel_fuzz_print PRIVATE accel_fuzz_base)
 accel_unify(accel_fuzz_print)
 accel_fuzz_test(print accel_fuzz_print -max_len=4200 -len_control=20
     "-dict=${CMAKE_CURRENT_SOURCE_DIR}/print.dict")
 
-add_executable(accel_fuzz_device_name device_name_fuzzer.cpp "${core}/device_name.cpp")
+add_executable(accel_fuzz_device_name device_name_fuzzer.cpp
+    "${core}/device/device_name.cpp")
 target_link_libraries(accel_fuzz_device_name PRIVATE accel_fuzz_base)
 accel_fuzz_test(device_name accel_fuzz_device_name -max_len=128
     "-dict=${CMAKE_CURRENT_SOURCE_DIR}/device_name.dict")

@@ -1,5 +1,5 @@
 // Any text as the argument of Device::open or the value of ACCEL_DEVICE.
-#include "device_name.hpp"
+#include "device/device_name.hpp"
 #include "fuzz.hpp"
 
 #include <string>

@@ -1,6 +1,6 @@
 // Any bytes as an image. The seeds decide which parser a run explores.
+#include "code/image/image.hpp"
 #include "fuzz.hpp"
-#include "image/image.hpp"
 
 #include <algorithm>
 

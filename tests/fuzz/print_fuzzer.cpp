@@ -1,7 +1,7 @@
 // What a kernel that overwrites its rings can send: text slots, messages and fault records.
-#include "faults.hpp"
 #include "fuzz.hpp"
-#include "print/decoder.hpp"
+#include "services/faults.hpp"
+#include "services/print/decoder.hpp"
 
 #include <algorithm>
 #include <cstring>

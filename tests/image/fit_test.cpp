@@ -3,14 +3,12 @@
 namespace accel::detail::test {
 namespace {
 
-int ptx(const char* target, const char* device) {
-    return fit(ImageFormat::ptx, target, Backend::cuda, device);
-}
+int ptx(const char* target, const char* device) { return fit(ImageFormat::ptx, target, device); }
 int cubin(const char* target, const char* device) {
-    return fit(ImageFormat::cubin, target, Backend::cuda, device);
+    return fit(ImageFormat::cubin, target, device);
 }
 int amd(const char* target, const char* device) {
-    return fit(ImageFormat::code_object, target, Backend::hip, device);
+    return fit(ImageFormat::code_object, target, device);
 }
 
 TEST_SUITE_BEGIN("any");
@@ -72,10 +70,10 @@ TEST_CASE("machine code, then the nearer target, then the more specific one is p
     CHECK(amd("gfx906", "gfx906:xnack-") > amd("gfx9-generic:xnack-", "gfx906:xnack-"));
 }
 
-TEST_CASE("code fits only its own vendor's backend") {
-    CHECK(fit(ImageFormat::ptx, "sm_80", Backend::hip, "sm_80") == 0);
-    CHECK(fit(ImageFormat::cubin, "sm_80", Backend::cpu, "sm_80") == 0);
-    CHECK(fit(ImageFormat::code_object, "gfx90a", Backend::cuda, "gfx90a") == 0);
+TEST_CASE("code fits only its own vendor's devices") {
+    CHECK(fit(ImageFormat::ptx, "sm_80", "gfx1100") == 0);
+    CHECK(fit(ImageFormat::cubin, "sm_80", "x86_64") == 0);
+    CHECK(fit(ImageFormat::code_object, "gfx90a", "sm_90") == 0);
 }
 
 TEST_SUITE_END();

@@ -1,7 +1,7 @@
 // What the image tests share. They run in the folder of the fixtures.
 #pragma once
 
-#include "image/image.hpp"
+#include "code/image/image.hpp"
 
 #include <doctest/doctest.h>
 

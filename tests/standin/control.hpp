@@ -26,12 +26,19 @@ struct Control {
     /// If not 0, replaces the size of each device's memory.
     std::atomic<std::size_t> memory = 0;
     std::atomic<int> device_count = 2;
+    /// A bit for each device that is an integrated GPU.
+    std::atomic<unsigned> integrated = 0;
+    /// The driver forks while it starts, as NVIDIA's does to load its kernel module.
+    std::atomic<bool> forks_at_start = false;
+    /// What each kernel needs of the stack, in bytes.
+    std::atomic<int> frame_bytes = 0;
     /// The widest pitch of a two-dimensional copy.
     std::atomic<int> max_pitch = INT32_MAX;
     /// What is alive at exit is not a leak. ACCEL_STANDIN_ALLOW_LEAKS has the same effect.
     std::atomic<bool> allow_leaks = false;
 
     std::atomic<std::uint64_t> graph_launches = 0;
+    std::atomic<std::uint64_t> functions_found = 0;
 };
 
 } // namespace accel::standin

@@ -57,7 +57,8 @@ public:
         return part<Read>(offset, count);
     }
 
-    /// Waits for the work that writes these elements, and returns a copy of them.
+    /// Waits for the work that writes these elements, and returns a copy of them. If they derive
+    /// from a kernel that failed, and that failure is yet to be returned, this returns it instead.
     Result<std::vector<value_type>> download() const {
         static_assert(!std::is_same_v<value_type, bool>,
                       "std::vector<bool> is packed: accel::copy into an array of bool");
@@ -70,7 +71,7 @@ public:
     }
 
     /// Waits for the work that uses these elements, and gives the host direct access to them. For
-    /// pinned, managed and registered memory.
+    /// pinned, managed and registered memory. It returns a kernel's failure as download() does.
     Result<std::span<T>> host_span() { return on_host<T>(); }
     Result<std::span<Read>> host_span() const { return on_host<Read>(); }
 
@@ -169,7 +170,8 @@ struct ElementOfRange<M> {
 
 /// Either end of a copy.
 template <class M>
-concept Range = DeviceRange<M> || (std::ranges::contiguous_range<M> && std::ranges::sized_range<M>);
+concept Copyable =
+    DeviceRange<M> || (std::ranges::contiguous_range<M> && std::ranges::sized_range<M>);
 
 /// With its const.
 template <class M>
@@ -177,7 +179,7 @@ using ElementOf = typename ElementOfRange<M>::type;
 template <class M>
 using ValueOf = std::remove_const_t<ElementOf<M>>;
 
-template <Range M>
+template <Copyable M>
 Bytes bytes_of(M& memory) {
     static_assert(Plain<ElementOf<M>>, "device memory holds trivially copyable types");
     if constexpr (DeviceRange<M>) {

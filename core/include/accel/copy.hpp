@@ -37,26 +37,26 @@ consteval std::size_t copied_element_size() {
 } // namespace detail
 
 /// The lengths must be equal.
-template <detail::Range From, detail::Range To>
+template <detail::Copyable From, detail::Copyable To>
 Result<> copy(From&& from, To&& to) {
     return detail::copy(nullptr, detail::bytes_of(from), detail::bytes_of(to),
                         detail::copied_element_size<From, To>());
 }
 
-template <detail::Range From, detail::Range To>
+template <detail::Copyable From, detail::Copyable To>
 Result<> copy(const Stream& stream, From&& from, To&& to) {
     return detail::copy(&stream, detail::bytes_of(from), detail::bytes_of(to),
                         detail::copied_element_size<From, To>());
 }
 
 /// A pitched 2-D or 3-D copy.
-template <detail::Range From, detail::Range To>
+template <detail::Copyable From, detail::Copyable To>
 Result<> copy(From&& from, Layout from_layout, To&& to, Layout to_layout, Extent extent) {
     return detail::copy_box(nullptr, detail::bytes_of(from), from_layout, detail::bytes_of(to),
                             to_layout, extent, detail::copied_element_size<From, To>());
 }
 
-template <detail::Range From, detail::Range To>
+template <detail::Copyable From, detail::Copyable To>
 Result<> copy(const Stream& stream, From&& from, Layout from_layout, To&& to, Layout to_layout,
               Extent extent) {
     return detail::copy_box(&stream, detail::bytes_of(from), from_layout, detail::bytes_of(to),

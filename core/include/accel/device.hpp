@@ -11,7 +11,7 @@ namespace accel {
 /// The memory behind `new` and `malloc` in kernels.
 struct HeapOptions {
     /// In bytes; 0 means the default, 256 MiB or a sixteenth of the device if that is less. Each
-    /// stream reserves this much when it first launches from a kernel file that allocates.
+    /// stream that is running a kernel from a file that allocates holds this much.
     std::size_t size = 0;
     /// Keeps allocations across launches, in one heap for all streams, until reset_heap().
     bool keep = false;
@@ -37,8 +37,20 @@ struct MemoryUsage {
 namespace detail {
 
 Result<OwnedBytes> register_host(const Device& device, Bytes range);
-Result<OwnedBytes> adopt(const Device& device, void* address, std::size_t count,
-                         std::size_t element_size);
+/// Whether the end of a handle to the user's own memory waits for accel's work on it.
+enum class Loan { adopted, borrowed };
+Result<OwnedBytes> wrap(const Device& device, const void* address, std::size_t count,
+                        std::size_t element_size, Loan loan);
+
+struct BackendReport {
+    Backend backend;
+    std::string_view version;
+    std::string_view problem;
+    std::span<const DeviceInfo> devices;
+};
+
+void report_backends(const Callable<void(const BackendReport&)>& take);
+void report_devices(const Callable<void(const DeviceInfo&)>& take);
 
 } // namespace detail
 
@@ -46,17 +58,31 @@ Result<OwnedBytes> adopt(const Device& device, void* address, std::size_t count,
 /// works from any thread, and all that a device makes keeps it open.
 class Device : public detail::Allocator<Device> {
 public:
-    /// The device that ACCEL_DEVICE names; else the first GPU; else the CPU.
+    /// The device that ACCEL_DEVICE names; else the first of list().
     static Result<Device> open();
     /// "cuda", "hip:1", "cpu", or an id from list().
     static Result<Device> open(std::string_view name);
     /// The device of a primary CUcontext, or of a HIP device's number cast to a pointer.
     static Result<Device> adopt(Backend backend, void* native_handle);
 
-    /// GPUs first.
-    static std::vector<DeviceInfo> list();
+    /// Discrete GPUs, then integrated ones, then the CPU.
+    static std::vector<DeviceInfo> list() {
+        std::vector<DeviceInfo> devices;
+        detail::report_devices([&](const DeviceInfo& info) { devices.push_back(info); });
+        return devices;
+    }
+
     /// Each backend, with its devices or the reason that it has none.
-    static std::vector<BackendInfo> backends();
+    static std::vector<BackendInfo> backends() {
+        std::vector<BackendInfo> all;
+        detail::report_backends([&](const detail::BackendReport& report) {
+            all.push_back({report.backend,
+                           std::string(report.version),
+                           {report.devices.begin(), report.devices.end()},
+                           std::string(report.problem)});
+        });
+        return all;
+    }
 
     [[nodiscard]] const DeviceInfo& info() const noexcept;
     [[nodiscard]] const std::string& name() const noexcept { return info().name; }
@@ -65,7 +91,7 @@ public:
     [[nodiscard]] void* native_handle() const;
 
     /// A new buffer with a copy of the range.
-    template <detail::Range From>
+    template <detail::Copyable From>
     Result<Buffer<detail::ValueOf<From>>> upload(From&& from,
                                                  Memory memory = Memory::device) const {
         using T = detail::ValueOf<From>;
@@ -83,23 +109,42 @@ public:
         return detail::Access::make<Buffer<detail::ElementOf<Range>>>(std::move(bytes));
     }
 
-    /// Borrows device memory that you allocated, on the same terms.
+    /// Uses device memory that you allocated, on the same terms.
     template <class T>
     Result<Buffer<T>> adopt_buffer(T* address, std::size_t count) const {
-        void* bytes = const_cast<std::remove_const_t<T>*>(address);
-        ACCEL_TRY(auto adopted, detail::adopt(*this, bytes, count, sizeof(T)));
-        return detail::Access::make<Buffer<T>>(std::move(adopted));
+        ACCEL_TRY(auto bytes,
+                  detail::wrap(*this, address, count, sizeof(T), detail::Loan::adopted));
+        return detail::Access::make<Buffer<T>>(std::move(bytes));
+    }
+
+    /// As adopt_buffer, but its end never waits: you keep the memory until its work has ended.
+    template <class T>
+    Result<View<T>> borrow_buffer(T* address, std::size_t count) const {
+        ACCEL_TRY(auto bytes,
+                  detail::wrap(*this, address, count, sizeof(T), detail::Loan::borrowed));
+        return detail::Access::make<View<T>>(std::move(bytes));
     }
 
     Result<MemoryUsage> memory_usage() const;
-    /// Gives cached memory back to the driver, once its work has ended.
+    /// Gives idle heaps back to the driver, and cached memory once its work has ended.
     Result<> trim() const;
 
     Result<Stream> create_stream(Priority priority = Priority::normal) const;
-    /// Borrows a CUstream or hipStream_t, which must outlive the Stream.
+    /// Uses a CUstream or hipStream_t that you created. It must outlive the Stream, whose end
+    /// waits.
     Result<Stream> adopt_stream(void* native_handle) const;
-    /// Waits on every stream. Also returns an error that a destructor could not.
+    /// As adopt_stream, for use in each call of a library: null is the default stream, its end
+    /// never waits, and you may be capturing it into a graph of your own. The device then stays
+    /// open.
+    Result<Stream> borrow_stream(void* native_handle) const;
+    /// Waits on every stream, and returns the first error of one of them, or else one that a
+    /// destructor could not. The next call returns the next.
     Result<> wait() const;
+
+    /// Loads kernels ahead of their first launch, which may otherwise wait for running kernels.
+    /// <accel/launch.hpp> defines it.
+    template <auto... Kernels>
+    Result<> preload() const;
 
     /// Sends kernels' text to `sink(std::string_view)`; null restores the standard output. It is
     /// called by one thread at a time, with whole lines but for text that ends a launch without a

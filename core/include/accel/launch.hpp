@@ -1,7 +1,8 @@
 // Launching the kernels that ACCEL_KERNEL declares.
 //
 // A Buffer or a View becomes a Span, a std::span or a pointer. A callable becomes a HostFunction,
-// and is copied or moved into the launch. Anything else converts to its parameter's type.
+// and is copied or moved into the launch. Anything else converts to its parameter's type; a number
+// that does not fit, and a span over memory that the device cannot reach, are errors.
 #pragma once
 
 #include <accel/detail/arguments.hpp>
@@ -33,6 +34,7 @@ struct Destination {
 
 Result<> launch(Destination destination, const KernelRecord& kernel, const LaunchSize& size,
                 const void* arguments, std::uint64_t shortest_span, Bindings& bindings);
+Result<> preload(const Device& device, std::initializer_list<const KernelRecord*> kernels);
 Result<KernelAttributes> attributes(const Device& device, const KernelRecord& kernel);
 Result<std::uint32_t> occupancy(const Device& device, const KernelRecord& kernel, Block block,
                                 std::size_t shared_bytes);
@@ -52,16 +54,11 @@ const KernelRecord& record() {
 
 template <auto F, class... Args>
 Result<> launch(Destination destination, const LaunchSize& size, Args&&... args) {
-    if constexpr (arguments_fit<ArgumentsOf<F>, Args...>) {
-        BufferUse buffers[sizeof...(Args) + 1];
-        Bindings bindings{buffers};
-        const auto arguments = detail::bind_arguments(static_cast<ArgumentsOf<F>*>(nullptr),
-                                                      bindings, std::forward<Args>(args)...);
-        return launch(destination, record<F>(), size, &arguments, shortest_span(arguments),
-                      bindings);
-    } else {
-        __builtin_unreachable();
-    }
+    const auto submit = [&](const ArgumentsOf<F>& values, Bindings& bindings) {
+        return launch(destination, record<F>(), size, &values, shortest_span(values), bindings);
+    };
+    return detail::with_arguments(static_cast<ArgumentsOf<F>*>(nullptr), submit,
+                                  std::forward<Args>(args)...);
 }
 
 } // namespace detail
@@ -76,6 +73,11 @@ Result<> run(const Device& device, const detail::LaunchSize& size, Args&&... arg
 template <auto F, class... Args>
 Result<> launch(const Stream& stream, const detail::LaunchSize& size, Args&&... args) {
     return detail::launch<F>({nullptr, &stream}, size, std::forward<Args>(args)...);
+}
+
+template <auto... Kernels>
+Result<> Device::preload() const {
+    return detail::preload(*this, {&detail::record<Kernels>()...});
 }
 
 template <auto F>

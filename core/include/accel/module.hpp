@@ -22,12 +22,14 @@ struct Parameter {
     bool is_slice;
 };
 
-struct ForeignKernel;
+struct KernelState;
+struct LinkerState;
 
-Result<> launch(const Stream* stream, const ForeignKernel& kernel, const LaunchSize& size,
+/// `kernel` is null for a Kernel that has been moved from.
+Result<> launch(const Stream* stream, const KernelState* kernel, const LaunchSize& size,
                 const void* const* arguments, Bindings& bindings);
-KernelAttributes attributes(const ForeignKernel& kernel);
-Result<std::uint32_t> occupancy(const ForeignKernel& kernel, Block block, std::size_t shared_bytes);
+KernelAttributes attributes(const KernelState* kernel);
+Result<std::uint32_t> occupancy(const KernelState* kernel, Block block, std::size_t shared_bytes);
 
 } // namespace detail
 
@@ -52,11 +54,11 @@ public:
         return submit(&stream, size, std::forward<Args>(args)...);
     }
 
-    [[nodiscard]] KernelAttributes attributes() const { return detail::attributes(*state_); }
+    [[nodiscard]] KernelAttributes attributes() const { return detail::attributes(state_.get()); }
 
     /// How many such blocks one compute unit can run at once.
     Result<std::uint32_t> occupancy(Block block, std::size_t shared_bytes = 0) const {
-        return detail::occupancy(*state_, block, shared_bytes);
+        return detail::occupancy(state_.get(), block, shared_bytes);
     }
 
 private:
@@ -64,33 +66,29 @@ private:
     friend class Module;
     using Arguments = detail::Pack<std::remove_cvref_t<Parameters>...>;
 
-    explicit Kernel(std::shared_ptr<detail::ForeignKernel> state) : state_(std::move(state)) {}
+    explicit Kernel(std::shared_ptr<detail::KernelState> state) : state_(std::move(state)) {}
 
-    static std::vector<detail::Parameter> parameters() {
-        return {detail::Parameter{
-            sizeof(Parameters), // NOLINT(bugprone-sizeof-expression): a pointer's own size
-            detail::MemoryParameter<std::remove_cvref_t<Parameters>>::is_slice}...};
-    }
+    /// The last one is not counted: it keeps the array from being empty.
+    static constexpr detail::Parameter parameters[] = {
+        {sizeof(Parameters), // NOLINT(bugprone-sizeof-expression): a pointer's own size
+         detail::MemoryParameter<std::remove_cvref_t<Parameters>>::is_slice}...,
+        {}};
 
     template <class... Args>
     Result<> submit(const Stream* stream, const detail::LaunchSize& size, Args&&... args) const {
-        if constexpr (detail::arguments_fit<Arguments, Args...>) {
-            detail::BufferUse buffers[sizeof...(Args) + 1];
-            detail::Bindings bindings{buffers};
-            const auto arguments = detail::bind_arguments(static_cast<Arguments*>(nullptr),
-                                                          bindings, std::forward<Args>(args)...);
+        const auto launch_with = [&](const Arguments& arguments, detail::Bindings& bindings) {
             return detail::apply(
                 [&](const auto&... values) {
                     const void* const addresses[] = {&values..., nullptr};
-                    return detail::launch(stream, *state_, size, addresses, bindings);
+                    return detail::launch(stream, state_.get(), size, addresses, bindings);
                 },
                 arguments);
-        } else {
-            __builtin_unreachable();
-        }
+        };
+        return detail::with_arguments(static_cast<Arguments*>(nullptr), launch_with,
+                                      std::forward<Args>(args)...);
     }
 
-    std::shared_ptr<detail::ForeignKernel> state_;
+    std::shared_ptr<detail::KernelState> state_;
 };
 
 /// An image that `accel_add_kernels(target PREBUILT name file)` embedded. See ACCEL_PREBUILT.
@@ -114,14 +112,18 @@ public:
     /// The code that was chosen: "sm_90 cubin", "sm_80 PTX".
     [[nodiscard]] std::string image() const;
     /// The kernels' symbols.
-    [[nodiscard]] std::vector<std::string> kernels() const;
+    [[nodiscard]] std::vector<std::string> kernels() const {
+        const std::span<const std::string> all = symbols();
+        return {all.begin(), all.end()};
+    }
 
     /// Finds a kernel by its symbol or its plain C++ name, such as "blas::axpy<float>", and checks
     /// the signature against the image. A Span stands for one parameter that holds a pointer and a
     /// length, or for those two as separate parameters.
     template <class Signature>
     Result<Kernel<Signature>> kernel(std::string_view name) const {
-        ACCEL_TRY(auto state, find_kernel(name, Kernel<Signature>::parameters()));
+        const auto& parameters = Kernel<Signature>::parameters;
+        ACCEL_TRY(auto state, find_kernel(name, {parameters, std::size(parameters) - 1}));
         return detail::Access::make<Kernel<Signature>>(std::move(state));
     }
 
@@ -136,8 +138,9 @@ private:
     friend detail::Access;
     explicit Module(std::shared_ptr<detail::ModuleState> state) : state_(std::move(state)) {}
 
-    Result<std::shared_ptr<detail::ForeignKernel>>
-    find_kernel(std::string_view name, const std::vector<detail::Parameter>& parameters) const;
+    [[nodiscard]] std::span<const std::string> symbols() const;
+    Result<std::shared_ptr<detail::KernelState>>
+    find_kernel(std::string_view name, std::span<const detail::Parameter> parameters) const;
     Result<detail::OwnedBytes> find_global(std::string_view name, std::size_t element_size) const;
 
     std::shared_ptr<detail::ModuleState> state_;
@@ -156,15 +159,10 @@ public:
     Result<Module> link() const;
 
 private:
-    struct Input {
-        std::string name;
-        std::vector<std::byte> bytes;
-        bool is_ptx;
-    };
-
     Device device_;
     JitOptions options_;
-    std::vector<Input> inputs_;
+    /// Never changed once made, so that copies of a Linker can share it.
+    std::shared_ptr<const detail::LinkerState> state_;
 };
 
 } // namespace accel

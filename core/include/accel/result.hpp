@@ -81,12 +81,31 @@ struct ThrowPolicy : BOOST_OUTCOME_V2_NAMESPACE::policy::base {
     }
 };
 
+template <class T>
+using OutcomeResult = BOOST_OUTCOME_V2_NAMESPACE::basic_result<T, Error, ThrowPolicy>;
+
 } // namespace detail
 
 /// A value or an Error: Boost.Outcome's result. Test it as a bool, pass it on with ACCEL_TRY, or
 /// call `value()`, which throws accel::Exception on an error.
 template <class T = void>
-using Result = BOOST_OUTCOME_V2_NAMESPACE::basic_result<T, Error, detail::ThrowPolicy>;
+class [[nodiscard]] Result : public detail::OutcomeResult<T> {
+    using Base = detail::OutcomeResult<T>;
+
+public:
+    using Base::Base;
+    constexpr Result(Base outcome) : Base(std::move(outcome)) {}
+
+    // A temporary gives up its contents, where Outcome's would refer to them. They then outlive it,
+    // as in `for (int x : buffer.download().value())`.
+    constexpr decltype(auto) value() & { return Base::value(); }
+    constexpr decltype(auto) value() const& { return Base::value(); }
+    constexpr T value() && { return static_cast<Base&&>(*this).value(); }
+
+    constexpr Error& error() & { return Base::error(); }
+    constexpr const Error& error() const& { return Base::error(); }
+    Error error() && { return Base::error(); }
+};
 
 /// `return accel::success();` ends a function that returns Result<void>.
 using BOOST_OUTCOME_V2_NAMESPACE::success;

@@ -29,7 +29,8 @@ private:
 /// The outcome of a stream's work since its previous future or wait.
 class Future {
 public:
-    /// Waits, and returns that work's first error. It may be called again.
+    /// Waits, and returns that work's first error, or else that of failed work whose output it
+    /// read. It may be called again.
     Result<> get() const;
     /// Whether get() would return at once.
     [[nodiscard]] bool is_ready() const;
@@ -96,7 +97,7 @@ public:
     [[nodiscard]] Device device() const;
 
     /// Returns when all work so far has ended and its text has reached the sink, with the first
-    /// error of that work that no Future has returned.
+    /// error yet to be returned of that work, or else of failed work whose output it read.
     Result<> wait() const;
     Result<bool> is_done() const;
 
@@ -131,7 +132,8 @@ private:
 class Graph {
 public:
     /// Calls `body(stream)` with a stream that records launches, fills, callbacks and copies
-    /// between the device's buffers, and runs none of them.
+    /// between the device's buffers, and runs none of them. Its `allocate` allocates once, and each
+    /// replay zeroes the memory again. An exception from `body` passes through.
     static Result<Graph> record(const Device& device,
                                 const detail::Callable<Result<>(Stream&)>& body);
 

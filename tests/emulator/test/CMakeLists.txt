@@ -13,8 +13,8 @@ foreach(target gfx1100-v4 gfx1100-v5 gfx1201-v5 gfx942-v5)
 endforeach()
 
 add_executable(emulator_test emulator_test.cpp ${images}
-    ${PROJECT_SOURCE_DIR}/core/src/errors.cpp
-    ${PROJECT_SOURCE_DIR}/core/src/result.cpp)
+    ${PROJECT_SOURCE_DIR}/core/src/base/errors.cpp
+    ${PROJECT_SOURCE_DIR}/core/src/base/result.cpp)
 target_link_libraries(emulator_test PRIVATE accel_emulator doctest::doctest Threads::Threads)
 target_compile_definitions(emulator_test PRIVATE IMAGE_FOLDER="${CMAKE_CURRENT_BINARY_DIR}")
 target_compile_options(emulator_test PRIVATE -O0)

@@ -44,8 +44,12 @@ accel::detail::CopyRequest request_of(const CUDA_MEMCPY2D& rows) {
             rows.srcPitch};
 }
 
-int attribute_of(const Hardware& hardware, CUdevice_attribute attribute) {
+int attribute_of(const Hardware& hardware, int device, CUdevice_attribute attribute) {
     switch (attribute) {
+    case CU_DEVICE_ATTRIBUTE_INTEGRATED:
+        return static_cast<int>(control().integrated >> device & 1);
+    case CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS:
+        return 0;
     case CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR:
         return std::stoi(hardware.architecture.substr(3)) / 10;
     case CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR:
@@ -80,6 +84,15 @@ int attribute_of(const Hardware& hardware, CUdevice_attribute attribute) {
     }
 }
 
+unsigned attribute_of(std::optional<Memory> kind, CUpointer_attribute attribute) {
+    if (attribute == CU_POINTER_ATTRIBUTE_IS_MANAGED) {
+        return kind == Memory::managed ? 1 : 0;
+    }
+    demand(attribute == CU_POINTER_ATTRIBUTE_MEMORY_TYPE, "this attribute is not modelled");
+    const bool is_host = kind == Memory::pinned || kind == Memory::registered;
+    return kind ? static_cast<unsigned>(is_host ? CU_MEMORYTYPE_HOST : CU_MEMORYTYPE_DEVICE) : 0;
+}
+
 } // namespace
 
 Status cuGetErrorName(CUresult /*code*/, const char** name) {
@@ -104,7 +117,7 @@ Status cuDeviceTotalMem(size_t* bytes, CUdevice device) {
     STANDIN_CALL((void)machine.hardware(device); *bytes = machine.total_memory());
 }
 Status cuDeviceGetAttribute(int* value, CUdevice_attribute attribute, CUdevice device) {
-    STANDIN_CALL(*value = attribute_of(machine.hardware(device), attribute));
+    STANDIN_CALL(*value = attribute_of(machine.hardware(device), device, attribute));
 }
 
 Status cuDevicePrimaryCtxRetain(CUcontext* context, CUdevice device) {
@@ -127,7 +140,18 @@ Status cuCtxSetLimit(CUlimit limit, size_t value) {
     STANDIN_CALL(demand(limit == CU_LIMIT_STACK_SIZE, "only the stack's limit is modelled");
                  machine.set_stack_size(value));
 }
+Status cuCtxGetLimit(size_t* value, CUlimit limit) {
+    STANDIN_CALL(demand(limit == CU_LIMIT_STACK_SIZE, "only the stack's limit is modelled");
+                 *value = machine.stack_size());
+}
 
+Status cuPointerGetAttributes(unsigned count, CUpointer_attribute* attributes, void** values,
+                              CUdeviceptr address) {
+    STANDIN_CALL(for (unsigned i = 0; i < count; ++i) {
+        *static_cast<unsigned*>(values[i]) =
+            attribute_of(machine.kind_at(pointer(address)), attributes[i]);
+    });
+}
 Status cuMemGetInfo(size_t* free, size_t* total) {
     STANDIN_CALL(*free = machine.free_memory(); *total = machine.total_memory());
 }
@@ -230,7 +254,9 @@ Status cuFuncGetAttribute(int* value, CUfunction_attribute attribute, CUfunction
     STANDIN_CALL(machine.get<Function>(function);
                  *value = attribute == CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK ? max_block_threads
                           : attribute == CU_FUNC_ATTRIBUTE_NUM_REGS            ? kernel_registers
-                                                                               : 0);
+                          : attribute == CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES
+                              ? control().frame_bytes.load()
+                              : 0);
 }
 Status cuFuncSetAttribute(CUfunction function, CUfunction_attribute attribute, int value) {
     STANDIN_CALL(demand(attribute == CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES &&

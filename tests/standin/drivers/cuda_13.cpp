@@ -12,6 +12,14 @@ Status cuStreamBeginCapture(CUstream stream, CUstreamCaptureMode mode) {
 Status cuStreamEndCapture(CUstream stream, CUgraph* graph) {
     STANDIN_END(give(graph, machine.end_capture(stream)));
 }
+Status cuStreamIsCapturing(CUstream stream, CUstreamCaptureStatus* status) {
+    STANDIN_CALL(*status = machine.is_capturing(stream) ? CU_STREAM_CAPTURE_STATUS_ACTIVE
+                                                        : CU_STREAM_CAPTURE_STATUS_NONE);
+}
+Status cuThreadExchangeStreamCaptureMode(CUstreamCaptureMode* mode) {
+    thread_local CUstreamCaptureMode own = CU_STREAM_CAPTURE_MODE_GLOBAL;
+    STANDIN_CALL(std::swap(own, *mode));
+}
 Status cuGraphInstantiateWithFlags(CUgraphExec* executable, CUgraph graph,
                                    unsigned long long /*flags*/) {
     STANDIN_CALL(give(executable, machine.instantiate(graph)));

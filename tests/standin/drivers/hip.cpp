@@ -28,8 +28,22 @@ Direction direction_of(hipMemcpyKind kind) {
     }
 }
 
-int attribute_of(const Hardware& hardware, hipDeviceAttribute_t attribute) {
+void describe_pointer(std::optional<Memory> kind, void* address, hipPointerAttribute_t& found) {
+    if (!kind && personality.version < 60'000'000) {
+        throw Refusal{invalid_value};
+    }
+    found = {};
+    found.devicePointer = kind ? address : nullptr;
+    found.hostPointer = kind == Memory::pinned || kind == Memory::registered ? address : nullptr;
+    found.isManaged = kind == Memory::managed ? 1 : 0;
+}
+
+int attribute_of(const Hardware& hardware, int device, hipDeviceAttribute_t attribute) {
     switch (attribute) {
+    case hipDeviceAttributeIntegrated:
+        return static_cast<int>(control().integrated >> device & 1);
+    case hipDeviceAttributePageableMemoryAccess:
+        return 0;
     case hipDeviceAttributeMultiprocessorCount:
         return hardware.compute_units;
     case hipDeviceAttributeWarpSize:
@@ -86,12 +100,15 @@ Status hipDeviceTotalMem(size_t* bytes, hipDevice_t device) {
     STANDIN_CALL((void)machine.hardware(device); *bytes = machine.total_memory());
 }
 Status hipDeviceGetAttribute(int* value, hipDeviceAttribute_t attribute, int device) {
-    STANDIN_CALL(*value = attribute_of(machine.hardware(device), attribute));
+    STANDIN_CALL(*value = attribute_of(machine.hardware(device), device, attribute));
 }
 Status hipDeviceGetStreamPriorityRange(int* least, int* greatest) {
     STANDIN_CALL(*least = 1; *greatest = -1);
 }
 
+Status hipPointerGetAttributes(hipPointerAttribute_t* found, const void* address) {
+    STANDIN_CALL(describe_pointer(machine.kind_at(address), const_cast<void*>(address), *found));
+}
 Status hipMemGetInfo(size_t* free, size_t* total) {
     STANDIN_CALL(*free = machine.free_memory(); *total = machine.total_memory());
 }
@@ -195,7 +212,9 @@ Status hipFuncGetAttribute(int* value, hipFunction_attribute attribute, hipFunct
     STANDIN_CALL(machine.get<Function>(function);
                  *value = attribute == HIP_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK ? max_block_threads
                           : attribute == HIP_FUNC_ATTRIBUTE_NUM_REGS            ? kernel_registers
-                                                                                : 0);
+                          : attribute == HIP_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES
+                              ? control().frame_bytes.load()
+                              : 0);
 }
 Status hipModuleOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, hipFunction_t function,
                                                           int threads, size_t shared_bytes) {
@@ -215,6 +234,14 @@ Status hipStreamBeginCapture(hipStream_t stream, hipStreamCaptureMode mode) {
 }
 Status hipStreamEndCapture(hipStream_t stream, hipGraph_t* graph) {
     STANDIN_END(give(graph, machine.end_capture(stream)));
+}
+Status hipStreamIsCapturing(hipStream_t stream, hipStreamCaptureStatus* status) {
+    STANDIN_CALL(*status = machine.is_capturing(stream) ? hipStreamCaptureStatusActive
+                                                        : hipStreamCaptureStatusNone);
+}
+Status hipThreadExchangeStreamCaptureMode(hipStreamCaptureMode* mode) {
+    thread_local hipStreamCaptureMode own = hipStreamCaptureModeGlobal;
+    STANDIN_CALL(std::swap(own, *mode));
 }
 Status hipGraphInstantiate(hipGraphExec_t* executable, hipGraph_t graph,
                            hipGraphNode_t* /*failed_node*/, char* /*log*/, size_t /*log_size*/) {

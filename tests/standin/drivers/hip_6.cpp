@@ -19,3 +19,8 @@ Status set_limit(hipLimit_t limit, size_t value) {
     STANDIN_CALL(demand(static_cast<int>(limit) == 0, "only the stack's limit is modelled");
                  machine.set_stack_size(value));
 }
+
+Status hipDeviceGetLimit(size_t* value, hipLimit_t limit) {
+    STANDIN_CALL(demand(static_cast<int>(limit) == 0, "only the stack's limit is modelled");
+                 *value = machine.stack_size());
+}

@@ -1,8 +1,8 @@
 // What gives a stand-in its memory and runs its kernels.
 #pragma once
 
-#include "backend.hpp"
-#include "image/image.hpp"
+#include "code/image/image.hpp"
+#include "hal/platform.hpp"
 
 #include <memory>
 #include <string>

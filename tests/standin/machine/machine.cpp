@@ -2,6 +2,7 @@
 #include "machine.hpp"
 
 #include <sys/prctl.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -91,6 +92,13 @@ int Machine::enter(const char* symbol, OnFailure on_failure,
 }
 
 void Machine::initialize() {
+    if (control().forks_at_start.exchange(false)) {
+        const pid_t child = fork();
+        if (child == 0) {
+            _exit(0);
+        }
+        waitpid(child, nullptr, 0);
+    }
     if (control().device_count == 0) {
         // HIP 5 has no better code for this.
         throw Refusal{is_hip() && personality.version < 60'000'000 ? invalid_device : no_device};

@@ -70,6 +70,8 @@ public:
     void release(void* address, std::initializer_list<Memory> kinds);
     void register_host(void* address, std::size_t bytes);
     void* device_pointer(void* host);
+    /// Nothing for plain host memory.
+    [[nodiscard]] std::optional<Memory> kind_at(const void* address) const;
     void copy(void* stream, const detail::CopyRequest& request);
     void fill(void* stream, void* address, std::uint32_t value, std::size_t unit,
               std::size_t count);
@@ -88,6 +90,7 @@ public:
     void finish_event(void* event, bool block);
     float milliseconds_between(void* start, void* end);
     void begin_capture(void* stream, bool relaxed);
+    bool is_capturing(void* stream);
     void* end_capture(void* stream);
     void* instantiate(void* graph);
     void replay(void* executable, void* stream);
@@ -100,6 +103,7 @@ public:
     void* function(void* module, const char* symbol);
     detail::Region global(void* module, const char* symbol);
     int blocks_per_compute_unit(void* function, int threads, std::size_t shared_bytes);
+    [[nodiscard]] std::size_t stack_size() const;
     void set_stack_size(std::size_t bytes);
     void launch(void* stream, void* function, Dispatch dispatch, void** parameters, void** extra);
 
@@ -133,6 +137,8 @@ private:
         std::atomic<bool> lost = false;
         std::size_t used = 0;
         std::uint32_t stack_bytes = 1024;
+        /// Made on first use.
+        std::shared_ptr<Stream> default_stream;
     };
 
     template <class T>
@@ -167,12 +173,16 @@ private:
     /// No work may still use the object.
     void end(Object& object);
 
+    /// Streams and modules need a little of the device's memory too.
+    void demand_room() const;
     void track(void* address, Memory kind, std::size_t bytes);
     /// Null for plain host memory. The range must not run past the allocation's end.
     [[nodiscard]] std::shared_ptr<Allocation> allocation_at(const void* address,
                                                             std::size_t bytes) const;
 
-    std::shared_ptr<Stream> live_stream(void* handle) const;
+    /// Null is the current device's default stream.
+    std::shared_ptr<Stream> stream_at(void* handle);
+    std::shared_ptr<Stream> live_stream(void* handle);
     /// Null if the stream captured the work.
     std::shared_ptr<Step> enqueue(Stream& stream, Work work);
     void serve(Stream& stream);

@@ -33,6 +33,17 @@ std::size_t Machine::free_memory() const {
     return total_memory() - std::min(total_memory(), state(device()).used);
 }
 
+void Machine::demand_room() const {
+    if (free_memory() == 0) {
+        throw Refusal{out_of_memory};
+    }
+}
+
+std::optional<Memory> Machine::kind_at(const void* address) const {
+    const auto allocation = allocation_at(address, 1);
+    return allocation ? std::optional(allocation->kind) : std::nullopt;
+}
+
 void Machine::track(void* address, Memory kind, std::size_t bytes) {
     auto allocation = std::make_shared<Allocation>();
     allocation->noun = Allocation::name;
@@ -113,7 +124,7 @@ void* Machine::device_pointer(void* host) {
 }
 
 void Machine::copy(void* stream, const detail::CopyRequest& request) {
-    const auto queue = get<Stream>(stream);
+    const auto queue = stream_at(stream);
     demand(request.width != 0 && request.rows != 0, "a copy of zero bytes was requested");
     if (request.rows > 1) {
         const auto [narrow, wide] = std::minmax(request.to_pitch, request.from_pitch);
@@ -152,7 +163,7 @@ void Machine::copy(void* stream, const detail::CopyRequest& request) {
 
 void Machine::fill(void* stream, void* address, std::uint32_t value, std::size_t unit,
                    std::size_t count) {
-    const auto queue = get<Stream>(stream);
+    const auto queue = stream_at(stream);
     demand(count != 0, "a fill of zero bytes was requested");
     demand(number(address) % unit == 0, "a fill is not aligned to its unit of {} bytes", unit);
     const auto target = allocation_at(address, unit * count);

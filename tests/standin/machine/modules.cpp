@@ -1,7 +1,7 @@
 // Images, their kernels and globals, and launches.
 #include "machine.hpp"
 
-#include "errors.hpp"
+#include "base/errors.hpp"
 
 #include <elf.h>
 
@@ -82,7 +82,7 @@ detail::Image Machine::parse(std::span<const std::byte> bytes) const {
                                       personality.newest_image / 10,
                                       personality.newest_image % 10)};
     }
-    if (detail::fit(image.format, image.target, personality.vendor, hardware_.architecture) == 0) {
+    if (detail::fit(image.format, image.target, hardware_.architecture) == 0) {
         demand(!is_hip(), "code for {} was loaded on {}", image.target, hardware_.architecture);
         throw Refusal{no_binary_for_gpu};
     }
@@ -90,7 +90,7 @@ detail::Image Machine::parse(std::span<const std::byte> bytes) const {
 }
 
 void* Machine::load(const void* image) {
-    (void)device();
+    demand_room();
     const auto module = std::make_shared<Module>();
     module->image = parse(extent_of(image));
     module->source = is_hip() ? image : nullptr;
@@ -119,6 +119,7 @@ void Machine::unload(void* module) {
 }
 
 void* Machine::function(void* module, const char* symbol) {
+    ++control().functions_found;
     const auto function = std::make_shared<Function>();
     function->module = get<Module>(module);
     demand_unchanged(*function->module);
@@ -158,6 +159,8 @@ int Machine::blocks_per_compute_unit(void* function, int threads, std::size_t sh
     return std::min({2 * max_block_threads / threads, by_memory, 32});
 }
 
+std::size_t Machine::stack_size() const { return state(device()).stack_bytes; }
+
 void Machine::set_stack_size(std::size_t bytes) {
     if (bytes > std::size_t{is_hip() ? 128U : 512U} << 10) {
         throw Refusal{invalid_value};
@@ -167,7 +170,7 @@ void Machine::set_stack_size(std::size_t bytes) {
 
 void Machine::launch(void* stream, void* function, Dispatch dispatch, void** parameters,
                      void** extra) {
-    const auto queue = get<Stream>(stream);
+    const auto queue = stream_at(stream);
     const auto kernel = get<Function>(function);
     demand_unchanged(*kernel->module);
     demand_valid_shape(dispatch);

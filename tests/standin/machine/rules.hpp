@@ -1,7 +1,7 @@
 // The two ways in which a stand-in says no.
 #pragma once
 
-#include "errors.hpp"
+#include "base/errors.hpp"
 
 #include <string>
 

@@ -1,7 +1,7 @@
 // Streams, events and graphs. Each stream has a thread that runs its steps in order.
 #include "machine.hpp"
 
-#include <pthread.h>
+#include "base/threads.hpp"
 
 #include <cstdio>
 #include <utility>
@@ -14,7 +14,6 @@ Result<> nothing() { return success(); }
 } // namespace
 
 void Machine::serve(Stream& stream) {
-    pthread_setname_np(pthread_self(), "standin-stream");
     const std::lock_guard lock(mutex_);
     DeviceState& owner = state(stream.device);
     while (true) {
@@ -88,17 +87,37 @@ void Machine::finish_device() {
     }
 }
 
-std::shared_ptr<Stream> Machine::live_stream(void* handle) const {
-    auto stream = get<Stream>(handle);
+std::shared_ptr<Stream> Machine::stream_at(void* handle) {
+    if (handle != nullptr) {
+        return get<Stream>(handle);
+    }
+    std::shared_ptr<Stream>& stream = state(device()).default_stream;
+    if (!stream) {
+        stream = std::make_shared<Stream>();
+        stream->noun = Stream::name;
+        stream->device = device();
+        detail::start_thread("standin-stream", [this, self = stream.get()] {
+            serve(*self);
+        }).detach();
+    }
+    return stream;
+}
+
+bool Machine::is_capturing(void* stream) { return stream_at(stream)->capture.has_value(); }
+
+std::shared_ptr<Stream> Machine::live_stream(void* handle) {
+    auto stream = stream_at(handle);
     demand(!stream->capture, "the stream is capturing");
     return stream;
 }
 
 void* Machine::create_stream(bool non_blocking) {
     demand(non_blocking, "the stream would be ordered against the null stream");
+    demand_room();
     const auto stream = std::make_shared<Stream>();
     void* handle = add(stream);
-    stream->thread = std::thread([this, self = stream.get()] { serve(*self); });
+    stream->thread =
+        detail::start_thread("standin-stream", [this, self = stream.get()] { serve(*self); });
     return handle;
 }
 
@@ -175,7 +194,7 @@ void Machine::begin_capture(void* stream, bool relaxed) {
 }
 
 void* Machine::end_capture(void* stream) {
-    const auto queue = get<Stream>(stream);
+    const auto queue = stream_at(stream);
     demand(queue->capture.has_value(), "the stream is not capturing");
     const auto graph = std::make_shared<Graph>();
     graph->work = *std::exchange(queue->capture, std::nullopt);

@@ -1,3 +1,4 @@
+#include "../../../backends/backends.hpp"
 #include "engine.hpp"
 #include "twins.hpp"
 

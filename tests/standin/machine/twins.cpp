@@ -1,6 +1,6 @@
 #include "twins.hpp"
 
-#include "errors.hpp"
+#include "base/errors.hpp"
 
 #include <cxxabi.h>
 #include <link.h>

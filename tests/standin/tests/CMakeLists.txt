@@ -16,6 +16,7 @@ add_executable(standin_test
     fault_test.cpp
     harness.cpp
     library_test.cpp
+    machine_test.cpp
     strictness_test.cpp
     workload.cpp)
 accel_add_kernels(standin_test kernels.hpp)

@@ -29,11 +29,12 @@ TEST_CASE("a native context and a stream lead back to their device") {
     expect_clean([] {
         Rig rig;
         const auto other = rig.platform->open(0).value();
-        REQUIRE(rig.platform->ordinal_of(rig.driver->native_context()).value() == 1);
-        REQUIRE(rig.platform->ordinal_of(other->native_context()).value() == 0);
+        REQUIRE(rig.platform->ordinal_of(rig.driver->interop()->native_context()).value() == 1);
+        REQUIRE(rig.platform->ordinal_of(other->interop()->native_context()).value() == 0);
         require_error(rig.platform->ordinal_of(&rig), ErrorKind::invalid_argument, "context");
-        REQUIRE(rig.driver->owns(rig.stream).value());
-        REQUIRE_FALSE(other->owns(rig.stream).value());
+        rig.driver->interop()->check_stream(rig.stream).value();
+        require_error(other->interop()->check_stream(rig.stream), ErrorKind::invalid_argument,
+                      "another device");
         rig.finish();
     });
 }
@@ -110,17 +111,17 @@ TEST_CASE("an image too new for the driver is refused, and the next one loads") 
         if (is_hip()) {
             std::vector<std::byte> newer = rig.image;
             newer[8] = std::byte{5}; // EI_ABIVERSION of code object version 7
-            require_error(rig.driver->load(newer, {}), ErrorKind::invalid_image,
+            require_error(rig.driver->modules()->load(newer, {}), ErrorKind::invalid_image,
                           "object's version");
         } else {
             constexpr char ptx[] = ".version 9.9\n.target sm_80\n.address_size 64\n";
-            const auto loaded = rig.driver->load(std::as_bytes(std::span(ptx)), {});
+            const auto loaded = rig.driver->modules()->load(std::as_bytes(std::span(ptx)), {});
             require_error(loaded, ErrorKind::invalid_image, "PTX 9.9");
             require_error(loaded, ErrorKind::invalid_image,
                           has_graphs() ? "CUDA 13.0" : "CUDA 12.0");
             require_error(loaded, ErrorKind::invalid_image, "\nUnsupported .version");
         }
-        rig.driver->destroy(rig.driver->load(rig.image, {}).value()).value();
+        rig.driver->modules()->unload(rig.driver->modules()->load(rig.image, {}).value()).value();
         rig.finish();
     });
 }

@@ -1,6 +1,6 @@
 // `real_library cuda|hip FOLDER` checks the backend against a vendor's own library in FOLDER, which
 // is first in LD_LIBRARY_PATH: every symbol resolves, and having no GPU is a clean result.
-#include "backend.hpp"
+#include "../../../backends/backends.hpp"
 
 #ifdef TEST_CUDA
 #include "../../../backends/cuda/cuda_api.hpp"

@@ -1,9 +1,9 @@
 // The backend's own interface on a stand-in, below everything that core does to keep it safe.
 #pragma once
 
-#include "backend.hpp"
+#include "../../../backends/backends.hpp"
+#include "code/image/image.hpp"
 #include "harness.hpp"
-#include "image/image.hpp"
 
 #include <array>
 
@@ -29,8 +29,8 @@ struct Rig {
     void* memory = driver->allocate(detail::MemoryKind::device, bytes).value();
     std::vector<std::byte> image =
         detail::parse_images(detail::read_image_file(foreign_path()).value()).value().front().bytes;
-    detail::ModuleHandle module = driver->load(image, {}).value();
-    detail::FunctionHandle function = driver->function(module, "touch").value();
+    detail::ModuleHandle module = driver->modules()->load(image, {}).value();
+    detail::FunctionHandle function = driver->modules()->function(module, "touch").value();
 
     void launch(Dim3 grid = {}, Dim3 block = {}, std::uint32_t shared_bytes = 0) {
         std::array<void*, 1> parameters{static_cast<void*>(&memory)};
@@ -41,7 +41,7 @@ struct Rig {
 
     void finish() {
         driver->wait(stream).value();
-        driver->destroy(module).value();
+        driver->modules()->unload(module).value();
         free_memory();
         driver->destroy(stream).value();
     }

@@ -45,7 +45,7 @@ TEST_CASE("a handle used after its end is a violation") {
         rig.launch();
     });
     expect_rig_violation("a function was used after its end", [](Rig& rig) {
-        rig.driver->destroy(rig.module).value();
+        rig.driver->modules()->unload(rig.module).value();
         rig.launch();
     });
     expect_rig_violation("an allocation was used after its end", [](Rig& rig) {
@@ -66,7 +66,7 @@ TEST_CASE("ending what pending work uses is a violation, even if the work wins t
     });
     expect_rig_violation("module is still used by pending work", [](Rig& rig) {
         rig.launch();
-        (void)rig.driver->destroy(rig.module);
+        (void)rig.driver->modules()->unload(rig.module);
     });
 }
 
@@ -151,12 +151,12 @@ TEST_CASE("a graph that outlives its memory is a violation") {
             rig.launch();
             return success();
         };
-        const GraphHandle graph = rig.driver->capture(rig.stream, issue).value();
-        if (graph == nullptr) {
+        if (rig.driver->graphs() == nullptr) {
             return rig.finish();
         }
+        const GraphHandle graph = rig.driver->graphs()->capture(rig.stream, issue).value();
         rig.free_memory();
-        (void)rig.driver->replay(rig.stream, graph);
+        (void)rig.driver->graphs()->replay(rig.stream, graph);
     };
     if (has_graphs()) {
         expect_violation("the graph uses", replay_late);

@@ -4,15 +4,12 @@
 #include <accel/buffer.hpp>
 #include <accel/detail/callable.hpp>
 #include <accel/host_function.hpp>
+#include <accel/span_nd.hpp>
 
+#include <limits>
 #include <new>
 
 namespace accel::detail {
-
-struct BufferUse {
-    Bytes bytes;
-    bool writes = false;
-};
 
 /// A callable behind a HostFunction.
 struct HostCallable {
@@ -24,11 +21,42 @@ struct HostCallable {
 
 u32 next_host_function_number() noexcept;
 
-/// What one launch's arguments borrow and own.
+/// An address that an argument carries, and that no buffer stands behind.
+struct RawAddress {
+    enum class Kind : unsigned char {
+        /// The start of a span's elements, which the kernel surely means to use.
+        elements,
+        /// A pointer to numbers, which it very likely does.
+        numbers,
+        /// Any other pointer, which may only be a token.
+        opaque,
+    };
+
+    const void* address;
+    u32 argument;
+    Kind kind;
+};
+
+/// A number that its parameter's type cannot hold.
+struct Misfit {
+    long double value;
+    long double lowest;
+    long double highest;
+    u32 argument;
+};
+
+/// What one launch's arguments borrow and own. Arguments are numbered from 1.
 struct Bindings {
+    /// It has room for one more, which core may use.
     BufferUse* buffers;
-    std::size_t buffer_count = 0;
-    std::vector<HostCallable> callables{};
+    HostCallable* callables;
+    RawAddress* addresses;
+    Misfit* misfit;
+    u32 buffer_count = 0;
+    u32 callable_count = 0;
+    u32 address_count = 0;
+    u32 argument = 0;
+    bool has_misfit = false;
 };
 
 /// The parameter types that a buffer can become.
@@ -85,7 +113,8 @@ struct HostParameter<HostFunction<R(Parameters...)>> {
                 ::new (reply) R(detail::apply(target, values));
             }
         };
-        bindings.callables.push_back({number, call_words<Request>, call_words<R>, std::move(call)});
+        bindings.callables[bindings.callable_count++] = {number, call_words<Request>, call_words<R>,
+                                                         std::move(call)};
         return std::bit_cast<HostFunction<R(Parameters...)>>(number);
     }
 };
@@ -133,23 +162,103 @@ template <class Parameters, class... A>
 inline constexpr bool arguments_fit = check_arguments(
     static_cast<Parameters*>(nullptr), static_cast<Pack<std::remove_reference_t<A>*...>*>(nullptr));
 
+/// The first element that a span reaches, or null if it reaches none.
+template <class T>
+const volatile void* first_element(const Span<T>& span) {
+    return span.empty() ? nullptr : span.data();
+}
+
+template <class T, std::size_t Extent>
+const volatile void* first_element(const std::span<T, Extent>& span) {
+    return span.empty() ? nullptr : span.data();
+}
+
+template <class T>
+const volatile void* first_element(const Span2D<T>& span) {
+    return span.rows() == 0 || span.columns() == 0 ? nullptr : &span(0, 0);
+}
+
+template <class T>
+const volatile void* first_element(const Span3D<T>& span) {
+    return span.planes() == 0 || span.rows() == 0 || span.columns() == 0 ? nullptr : &span(0, 0, 0);
+}
+
+template <class P>
+void note_address(const P& parameter, Bindings& bindings) {
+    const auto note = [&](const volatile void* address, RawAddress::Kind kind) {
+        if (address != nullptr) {
+            bindings.addresses[bindings.address_count++] = {const_cast<const void*>(address),
+                                                            bindings.argument, kind};
+        }
+    };
+    if constexpr (std::is_pointer_v<P>) {
+        note(parameter, std::is_arithmetic_v<std::remove_pointer_t<P>> ? RawAddress::Kind::numbers
+                                                                       : RawAddress::Kind::opaque);
+    } else if constexpr (requires { detail::first_element(parameter); }) {
+        note(detail::first_element(parameter), RawAddress::Kind::elements);
+    }
+}
+
+/// Whether a conversion kept a number, but for rounding. A byte's sign is not part of its value,
+/// and a bool only asks whether the number is zero.
+template <class P, class A>
+constexpr bool keeps_value(const A& argument, const P& parameter) {
+    if constexpr (std::is_enum_v<A> && std::is_integral_v<P>) {
+        return detail::keeps_value(static_cast<std::underlying_type_t<A>>(argument), parameter);
+    } else if constexpr (std::is_integral_v<A> && std::is_integral_v<P> &&
+                         !std::is_same_v<P, bool> && sizeof(A) + sizeof(P) > 2) {
+        return static_cast<A>(parameter) == argument && (parameter > P{}) == (argument > A{});
+    } else if constexpr (std::is_floating_point_v<A> && std::is_floating_point_v<P> &&
+                         sizeof(P) < sizeof(A)) {
+        return __builtin_isinf(parameter) == __builtin_isinf(argument);
+    } else {
+        return true;
+    }
+}
+
 template <class P, class A>
 P bind_argument(A&& argument, Bindings& bindings) {
+    ++bindings.argument;
     if constexpr (HostParameter<P>::is_function) {
         return HostParameter<P>::bind(std::forward<A>(argument), bindings);
     } else if constexpr (DeviceRange<A>) {
         const Bytes bytes = bytes_of(argument);
         const bool writes = !std::is_const_v<typename MemoryParameter<P>::Element>;
-        bindings.buffers[bindings.buffer_count++] = {bytes, writes};
+        bindings.buffers[bindings.buffer_count++] = {bytes, writes ? Use::update : Use::read};
         return MemoryParameter<P>::make(bytes.address, argument.size());
     } else {
-        return static_cast<P>(argument);
+        using Value = std::remove_cvref_t<A>;
+        P parameter = static_cast<P>(argument);
+        if constexpr (std::is_arithmetic_v<P> &&
+                      (std::is_arithmetic_v<Value> || std::is_enum_v<Value>)) {
+            if (!detail::keeps_value<P, Value>(Value(argument), parameter) &&
+                !std::exchange(bindings.has_misfit, true)) [[unlikely]] {
+                *bindings.misfit = {static_cast<long double>(argument),
+                                    static_cast<long double>(std::numeric_limits<P>::lowest()),
+                                    static_cast<long double>(std::numeric_limits<P>::max()),
+                                    bindings.argument};
+            }
+        } else {
+            detail::note_address(parameter, bindings);
+        }
+        return parameter;
     }
 }
 
-template <class... P, class... A>
-Pack<P...> bind_arguments(Pack<P...>*, [[maybe_unused]] Bindings& bindings, A&&... arguments) {
-    return Pack<P...>{detail::bind_argument<P>(std::forward<A>(arguments), bindings)...};
+/// Converts the arguments, and returns `use(values, bindings)`.
+template <class... P, class F, class... A>
+Result<> with_arguments(Pack<P...>*, const F& use, A&&... arguments) {
+    if constexpr (arguments_fit<Pack<P...>, A...>) {
+        BufferUse buffers[sizeof...(P) + 1];
+        HostCallable callables[(1 + ... + HostParameter<P>::is_function)];
+        RawAddress addresses[sizeof...(P) + 1];
+        Misfit misfit;
+        Bindings bindings{buffers, callables, addresses, &misfit};
+        const Pack<P...> values{detail::bind_argument<P>(std::forward<A>(arguments), bindings)...};
+        return use(values, bindings);
+    } else {
+        __builtin_unreachable();
+    }
 }
 
 } // namespace accel::detail

@@ -1,4 +1,7 @@
 // The type-erased core behind the public templates.
+//
+// No standard container crosses between the headers and the compiled library, since a program may
+// build its own with another layout, as _GLIBCXX_DEBUG does.
 #pragma once
 
 #include <accel/result.hpp>
@@ -14,14 +17,13 @@ class Stream;
 
 namespace detail {
 
-class DeviceState;
-class StreamState;
 class Allocation;
-class EventState;
-class FutureState;
-class GraphState;
-class ModuleState;
-struct FunctionState;
+class DeviceState;
+struct StreamState;
+struct EventState;
+struct FutureState;
+struct GraphState;
+struct ModuleState;
 
 /// Reaches the private parts of the public classes.
 struct Access {
@@ -41,6 +43,20 @@ struct Bytes {
     Allocation* owner = nullptr;
     void* address = nullptr;
     std::size_t size = 0;
+};
+
+/// What a piece of work does with some bytes.
+enum class Use : unsigned char {
+    read,
+    /// Writes, and may read or leave some as they are.
+    update,
+    /// Replaces every one.
+    overwrite,
+};
+
+struct BufferUse {
+    Bytes bytes;
+    Use use = Use::read;
 };
 
 struct OwnedBytes {

@@ -1,0 +1,63 @@
+// Launching, and asking about, accel's own kernels.
+#include "api/handles.hpp"
+
+namespace accel::detail {
+
+Result<> launch_on(DeviceState& device, StreamState* stream,
+                   FunctionRef<Result<const LoadedKernel*>()> find, const LaunchSize& size,
+                   const Arguments& arguments) {
+    const auto submit = [&](Target* target) -> Result<> {
+        ACCEL_TRY(const LoadedKernel* kernel, find());
+        ACCEL_TRY(const Launch launch, Launch::plan(device.memory, *kernel, size, arguments));
+        if (launch.is_empty()) {
+            return success();
+        }
+        const auto submit_to = [&](Target& chosen) {
+            return device.pool.retrying([&] { return launch.submit_to(chosen); });
+        };
+        return target != nullptr ? submit_to(*target) : device.queues.run(submit_to);
+    };
+    return stream != nullptr ? with_target(*stream, [&](Target& target) { return submit(&target); })
+                             : submit(nullptr);
+}
+
+Result<> launch(Destination destination, const KernelRecord& kernel, const LaunchSize& size,
+                const void* values, u64 shortest_span, Bindings& bindings) {
+    const Arguments arguments{&values, shortest_span, bindings};
+    const auto launch_embedded = [&](DeviceState& device, StreamState* stream) {
+        const auto find = [&] { return device.kernels.find(kernel); };
+        return launch_on(device, stream, find, size, arguments);
+    };
+    if (destination.stream == nullptr) {
+        return call(*destination.device,
+                    [&](DeviceState& device) { return launch_embedded(device, nullptr); });
+    }
+    return call(Access::state(*destination.stream).get(), "Stream",
+                [&](StreamState& stream) { return launch_embedded(stream.device, &stream); });
+}
+
+Result<> preload(const Device& device, std::initializer_list<const KernelRecord*> kernels) {
+    return call(device, [&](DeviceState& state) -> Result<> {
+        for (const KernelRecord* kernel : kernels) {
+            ACCEL_TRY(state.kernels.find(*kernel));
+        }
+        return success();
+    });
+}
+
+Result<KernelAttributes> attributes(const Device& device, const KernelRecord& kernel) {
+    return call(device, [&](DeviceState& state) -> Result<KernelAttributes> {
+        ACCEL_TRY(const auto* loaded, state.kernels.find(kernel));
+        return loaded->attributes;
+    });
+}
+
+Result<u32> occupancy(const Device& device, const KernelRecord& kernel, Block block,
+                      std::size_t shared_bytes) {
+    return call(device, [&](DeviceState& state) -> Result<u32> {
+        ACCEL_TRY(const auto* loaded, state.kernels.find(kernel));
+        return loaded->occupancy(block, shared_bytes);
+    });
+}
+
+} // namespace accel::detail

@@ -1,0 +1,57 @@
+// The kernels that accel_add_kernels embedded, loaded once for a device, on first use.
+#pragma once
+
+#include "code/kernel.hpp"
+#include "code/stack_limit.hpp"
+
+#include <array>
+#include <unordered_map>
+
+namespace accel::detail {
+
+/// Any thread may use it.
+class EmbeddedKernels {
+public:
+    EmbeddedKernels(const DeviceCode& device, StackLimit& stack) : device_(device), stack_(stack) {}
+
+    /// Valid as long as the device is.
+    Result<const LoadedKernel*> find(const KernelRecord& record) {
+        std::atomic<const Bound*>& recent = recent_[record.key % recent_.size()];
+        const Bound* bound = recent.load(std::memory_order_acquire);
+        if (bound == nullptr || bound->record != &record) [[unlikely]] {
+            ACCEL_TRY(bound, find_or_bind(record));
+            recent.store(bound, std::memory_order_release);
+        }
+        return &bound->kernel;
+    }
+    /// For a number that a kernel wrote, and may have got wrong.
+    std::string name_of(u32 number);
+
+private:
+    struct Bound {
+        Bound(const KernelRecord& source, const DeviceCode& device)
+            : record(&source), kernel(device.kernels, device.info) {}
+
+        const KernelRecord* record;
+        LoadedKernel kernel;
+    };
+
+    const Bound* known(const KernelRecord& record);
+    Result<const Bound*> find_or_bind(const KernelRecord& record);
+    Result<const Program*> load(const KernelFile& file);
+    Result<> bind(const KernelRecord& record, LoadedKernel& kernel);
+
+    const DeviceCode& device_;
+    StackLimit& stack_;
+    /// Held across driver calls.
+    std::mutex loading_;
+    std::unordered_map<const KernelFile*, std::unique_ptr<Program>> programs_;
+    /// Never held across one.
+    std::mutex mutex_;
+    std::unordered_map<const KernelRecord*, const Bound*> by_record_;
+    std::vector<std::unique_ptr<Bound>> kernels_;
+    /// Spares a launch the lock and the map.
+    std::array<std::atomic<const Bound*>, 256> recent_{};
+};
+
+} // namespace accel::detail

@@ -1,0 +1,138 @@
+#include "code/kernel.hpp"
+
+namespace accel::detail {
+namespace {
+
+constexpr u64 usual_block = 256;
+/// A thread's index travels with its text in 56 bits.
+constexpr u64 max_threads = u64{1} << 56;
+/// CUDA allows more than this only on request.
+constexpr std::size_t default_shared_bytes = std::size_t{48} << 10;
+
+constexpr u64 divide_up(u64 value, u64 by) { return value / by + (value % by != 0 ? 1 : 0); }
+
+Dim3 narrow(const Axes& axes) {
+    return {static_cast<u32>(axes.x), static_cast<u32>(axes.y), static_cast<u32>(axes.z)};
+}
+
+} // namespace
+
+Result<> LoadedKernel::describe(std::string image, u32 bound) {
+    ACCEL_TRY(const auto facts, driver_.facts(handle));
+    const Limits& limits = device_.limits;
+    attributes.image = std::move(image);
+    attributes.max_threads_per_block =
+        std::min({facts.max_threads_per_block, limits.threads_per_block, bound != 0 ? bound : ~0U});
+    attributes.registers = facts.registers;
+    attributes.local_bytes = facts.local_bytes;
+    attributes.static_shared_bytes = facts.static_shared_bytes;
+    attributes.max_dynamic_shared_bytes =
+        limits.shared_memory_per_block -
+        std::min(limits.shared_memory_per_block, facts.static_shared_bytes);
+    return success();
+}
+
+Error LoadedKernel::over_limit(std::string_view what, u64 value, std::string_view limit,
+                               u64 most) const {
+    if (const auto as_signed = static_cast<std::int64_t>(value); as_signed < 0) {
+        return fail(ErrorKind::invalid_argument, "cannot launch {}: {} is negative ({})", name,
+                    what, as_signed);
+    }
+    return fail(ErrorKind::invalid_argument, "cannot launch {}: {} is {}, over {} of {}", name,
+                what, value, limit, most);
+}
+
+Result<Geometry> LoadedKernel::plan_threads(u64 count) const {
+    const DeviceInfo& info = device_;
+    const u64 waves = divide_up(std::clamp<u64>(count, 1, usual_block), info.wave_size);
+    const u64 block = std::min<u64>(waves * info.wave_size, attributes.max_threads_per_block);
+    const u64 blocks = divide_up(count, block);
+    const u64 widest = std::min<u64>(info.limits.grid.x, info.limits.threads_per_axis / block);
+    Geometry geometry{{static_cast<u32>(blocks)}, {static_cast<u32>(block)}, 0, count};
+    if (blocks > widest) [[unlikely]] {
+        // index() spans the axes, but a foreign kernel would look only along x.
+        const u64 rows = !is_foreign() ? std::min<u64>(info.limits.grid.y, 65535) : 1;
+        const u64 most = std::min(widest * block * rows, max_threads);
+        if (count > most) {
+            return over_limit("the number of threads", count, "the device's limit", most);
+        }
+        geometry.grid.y = static_cast<u32>(divide_up(blocks, widest));
+        geometry.grid.x = static_cast<u32>(divide_up(blocks, geometry.grid.y));
+    }
+    return geometry;
+}
+
+Result<Geometry> LoadedKernel::plan_shape(const Shape& shape) const {
+    struct Axis {
+        char name;
+        u64 grid;
+        u64 block;
+        u32 max_grid;
+        u32 max_block;
+    };
+    const Limits& limits = device_.limits;
+    const Grid& grid = shape.grid;
+    const Block& block = shape.block;
+    u64 threads = 1;
+    for (const Axis& axis : {Axis{'x', grid.x, block.x, limits.grid.x, limits.block.x},
+                             Axis{'y', grid.y, block.y, limits.grid.y, limits.block.y},
+                             Axis{'z', grid.z, block.z, limits.grid.z, limits.block.z}}) {
+        if (axis.block == 0) {
+            return fail(ErrorKind::invalid_argument,
+                        "cannot launch {}: the block's size along {} is 0", name, axis.name);
+        }
+        if (axis.block > axis.max_block) {
+            return over_limit(to_text("the block's size along {}", axis.name), axis.block,
+                              "the device's block limit", axis.max_block);
+        }
+        if (axis.grid > axis.max_grid) {
+            return over_limit(to_text("the grid's size along {}", axis.name), axis.grid,
+                              "the device's grid limit", axis.max_grid);
+        }
+        if (axis.grid * axis.block > limits.threads_per_axis) {
+            return over_limit(to_text("the number of threads along {}", axis.name),
+                              axis.grid * axis.block, "the device's threads_per_axis limit",
+                              limits.threads_per_axis);
+        }
+        if (__builtin_mul_overflow(threads, axis.grid * axis.block, &threads)) {
+            threads = max_threads + 1;
+        }
+    }
+    const u64 block_threads = block.x * block.y * block.z;
+    if (block_threads > attributes.max_threads_per_block) {
+        const bool by_device = block_threads > limits.threads_per_block;
+        return over_limit("the number of threads per block", block_threads,
+                          by_device ? "the device's threads_per_block limit"
+                                    : "this kernel's limit (its launch bound, or its registers)",
+                          by_device ? limits.threads_per_block : attributes.max_threads_per_block);
+    }
+    if (grid.y * grid.z > ~u32{0}) {
+        return over_limit("the grid's y times z", grid.y * grid.z, "the limit", ~u32{0});
+    }
+    if (threads > max_threads) {
+        return fail(ErrorKind::invalid_argument,
+                    "cannot launch {}: the number of threads is over the limit of 2^56", name);
+    }
+    if (shape.shared_bytes > attributes.max_dynamic_shared_bytes) {
+        return over_limit("the dynamic shared memory", shape.shared_bytes,
+                          "the limit that this kernel leaves", attributes.max_dynamic_shared_bytes);
+    }
+    if (shape.shared_bytes + attributes.static_shared_bytes > default_shared_bytes &&
+        !has_large_shared_) {
+        ACCEL_TRY(driver_.allow_shared_memory(handle, attributes.max_dynamic_shared_bytes));
+        has_large_shared_ = true;
+    }
+    return Geometry{narrow(grid), narrow(block), static_cast<u32>(shape.shared_bytes), threads};
+}
+
+Result<Geometry> LoadedKernel::plan(const LaunchSize& size) const {
+    return size.is_explicit ? plan_shape(size.shape) : plan_threads(size.threads);
+}
+
+Result<u32> LoadedKernel::occupancy(Block block, std::size_t shared_bytes) const {
+    ACCEL_TRY(const auto geometry, plan_shape({Grid{}, block, shared_bytes}));
+    return driver_.blocks_per_compute_unit(handle, static_cast<u32>(geometry.threads),
+                                           shared_bytes);
+}
+
+} // namespace accel::detail

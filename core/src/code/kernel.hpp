@@ -1,0 +1,69 @@
+// A kernel that is ready to launch, and the checking of a launch's size against it.
+#pragma once
+
+#include "hal/code.hpp"
+#include "memory/allocation.hpp"
+
+#include <accel/launch.hpp>
+
+namespace accel::detail {
+
+/// With uses_text and uses_heap, these say which services a piece of work can reach. Every kernel
+/// that accel built can report a fault.
+inline constexpr u32 uses_calls = 4;
+inline constexpr u32 uses_faults = 8;
+
+struct Geometry {
+    Dim3 grid;
+    Dim3 block;
+    u32 shared_bytes = 0;
+    /// 0 for an empty launch.
+    u64 threads = 0;
+};
+
+/// Where one of a kernel's parameters lies in a launch's arguments.
+struct ParameterSource {
+    std::size_t argument;
+    std::size_t offset;
+    std::size_t size;
+};
+
+/// A kernel of accel's own or of another compiler. Once it is described, any thread may use it.
+class LoadedKernel {
+public:
+    LoadedKernel(KernelDriver& driver, const DeviceInfo& device)
+        : driver_(driver), device_(device) {}
+
+    /// Fills in the attributes. `bound` is the kernel's launch bound, or 0.
+    Result<> describe(std::string image, u32 bound);
+
+    Result<Geometry> plan(const LaunchSize& size) const;
+    Result<u32> occupancy(Block block, std::size_t shared_bytes) const;
+    /// Accel's own kernels take a LaunchHeader after their parameters.
+    [[nodiscard]] bool is_foreign() const { return uses == 0; }
+
+    std::string name;
+    FunctionHandle handle = nullptr;
+    /// The form for launches of Threads within every Span, if the image has one.
+    FunctionHandle in_bounds = nullptr;
+    std::vector<ParameterSource> parameters;
+    KernelAttributes attributes;
+    /// The uses_* flags.
+    u32 uses = 0;
+    bool may_start_early = false;
+    /// For LaunchHeader::kernel.
+    u32 number = 0;
+    /// What keeps its code loaded. Null for embedded code, which lasts as long as the device.
+    std::shared_ptr<Allocation> module;
+
+private:
+    Result<Geometry> plan_threads(u64 count) const;
+    Result<Geometry> plan_shape(const Shape& shape) const;
+    Error over_limit(std::string_view what, u64 value, std::string_view limit, u64 most) const;
+
+    KernelDriver& driver_;
+    const DeviceInfo& device_;
+    mutable std::atomic<bool> has_large_shared_ = false;
+};
+
+} // namespace accel::detail

@@ -1,0 +1,66 @@
+#include "services/faults.hpp"
+
+#include "base/errors.hpp"
+#include "services/print/renderer.hpp"
+
+namespace accel::detail {
+namespace {
+
+std::string message_text(const FaultRecord& record) {
+    const u64 room = std::size(record.message);
+    if (record.message_words == 0) {
+        return "its message could not be formatted";
+    }
+    TextBuffer text;
+    Renderer().render({record.message, std::min(record.message_words, room)}, text);
+    std::string message = fmt::to_string(text);
+    if (record.message_words > room) {
+        message = message.substr(0, message.rfind("[accel cannot")) + "... (cut short)";
+    }
+    return message;
+}
+
+std::string position_text(Dim3 at) { return to_text("({}, {}, {})", at.x, at.y, at.z); }
+
+} // namespace
+
+std::string fault_text(Fault fault, u64 a, u64 b) {
+    switch (fault) {
+    case Fault::index_out_of_range:
+        return to_text("index {} is out of range for size {}", static_cast<std::int64_t>(a), b);
+    case Fault::part_out_of_range:
+        return to_text("a part that ends at {} is out of range for size {}", a, b);
+    case Fault::heap_exhausted:
+        return to_text("the heap of {} cannot give {} more bytes: raise its size with "
+                       "Device::set_heap",
+                       size_text(b), a);
+    case Fault::bad_free:
+        return to_text("{:#x} is freed twice, or is not a block of the heap", a);
+    case Fault::stuck_barrier:
+        return "this barrier can never complete: other threads of the block wait somewhere else";
+    case Fault::stuck_wave:
+        return "this wave operation can never complete: lanes of its mask wait somewhere else";
+    case Fault::shared_exhausted:
+        return to_text("{} bytes of shared memory are needed, and a block has {}", a, b);
+    default:
+        return "the kernel overwrote the record of its failure";
+    }
+}
+
+Error fault_error(const FaultRecord& record, std::string_view kernel, std::string_view thrown) {
+    const bool in_host_call = record.fault == Fault::host_call_failed;
+    const std::string text = in_host_call ? to_text("a host function threw: {}", thrown)
+                             : record.fault == Fault::message
+                                 ? message_text(record)
+                                 : fault_text(record.fault, record.a, record.b);
+    std::string_view file(record.file, sizeof record.file);
+    file = file.substr(0, file.find('\0'));
+    const std::string place = record.line == 0 ? (file.empty() ? "" : to_text(" at {}", file))
+                                               : to_text(" at {}:{}", file, record.line);
+    return fail(in_host_call ? ErrorKind::callback : ErrorKind::panic,
+                "kernel {} {}{} in block {}, thread {}: {}", kernel,
+                in_host_call ? "failed" : "panicked", place, position_text(record.block),
+                position_text(record.thread), text);
+}
+
+} // namespace accel::detail

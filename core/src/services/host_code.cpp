@@ -1,0 +1,106 @@
+// The device library as host code sees it, when it calls a function that it shares with a kernel.
+// It acts as a launch of one thread: text goes to the standard output, and a failure throws.
+#include "base/errors.hpp"
+#include "services/faults.hpp"
+#include "services/print/renderer.hpp"
+#include "services/print/sink.hpp"
+
+#include <accel/kernel.hpp>
+
+#include <cstdlib>
+#include <cstring>
+#include <thread>
+
+namespace accel::detail {
+namespace {
+
+constexpr CpuBlock lone_thread = [] {
+    CpuBlock block;
+    block.header.threads = 1;
+    return block;
+}();
+
+struct HostMessage {
+    std::vector<u64> words;
+    Place place{};
+};
+
+HostMessage& collected(Message& message) {
+    if (message.host == nullptr) {
+        message.host = new HostMessage;
+    }
+    return *static_cast<HostMessage*>(message.host);
+}
+
+std::string finish(Message& message) {
+    const std::unique_ptr<HostMessage> whole(&collected(message));
+    TextBuffer text;
+    Renderer().render(whole->words, text);
+    return fmt::to_string(text);
+}
+
+[[noreturn]] void throw_panic(Place place, std::string_view text) {
+    throw_error(
+        fail(ErrorKind::panic, "host code panicked at {}:{}: {}", place.file, place.line, text));
+}
+
+[[noreturn]] void throw_outside_kernel(std::string_view what) {
+    throw_error(fail(ErrorKind::invalid_argument, "{} exists only in a kernel", what));
+}
+
+} // namespace
+
+namespace target {
+
+__thread CpuThread cpu_thread{&lone_thread, 0};
+
+u64 meet(Meeting meeting) {
+    return meeting.kind == Meeting::Kind::ballot ? meeting.value & meeting.lanes : meeting.value;
+}
+
+void* shared_array(const void*, std::size_t, std::size_t, Place) {
+    throw_outside_kernel("shared memory");
+}
+
+void pause(u32) { std::this_thread::yield(); }
+
+} // namespace target
+
+void put(Message& message, u64 word) { collected(message).words.push_back(word); }
+
+void put_bytes(Message& message, const char* text, u64 length) {
+    std::vector<u64>& words = collected(message).words;
+    const std::size_t start = words.size();
+    words.resize(start + (length + 7) / 8);
+    std::copy_n(text, length, reinterpret_cast<char*>(words.data() + start));
+}
+
+void end_text(Message& message) { write_to_stdout(finish(message)).value(); }
+
+bool begin_panic(Message& message, const char* file, u32 line) {
+    collected(message).place = {file, line};
+    return true;
+}
+
+void end_panic(Message& message) {
+    const Place place = collected(message).place;
+    throw_panic(place, finish(message));
+}
+
+void report_fault(Context*, u32, u32, Fault fault, const char* file, u32 line, u64 a, u64 b) {
+    throw_panic({file, line}, fault_text(fault, a, b));
+}
+
+u64 open_call(Calls&) { throw_outside_kernel("a HostFunction"); }
+
+// Kernel code on the CPU has its own malloc, and reaches the host's through these.
+
+void* host_allocate(std::size_t bytes, std::size_t alignment) {
+    void* address = nullptr;
+    return posix_memalign(&address, std::max(alignment, sizeof(void*)), bytes) == 0 ? address
+                                                                                    : nullptr;
+}
+
+void host_free(void* address) { std::free(address); }
+
+} // namespace accel::detail
