@@ -12,35 +12,12 @@ export CMAKE_BUILD_PARALLEL_LEVEL=${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}
 
 say() { printf 'accel: %s\n' "$*" >&2; }
 
-# A failure is only reported: the machine may have the same things from elsewhere, and if it does
-# not, CMake names what it needs.
-install_packages() {
-    local package missing=() as_root=()
-    if ! command -v apt-get >/dev/null; then
-        say "this is not Debian or Ubuntu, so install the equivalents of these yourself: $*"
-        return
-    fi
-    for package; do
-        if [[ $(dpkg-query -W -f '${db:Status-Status}\n' "$package" 2>/dev/null) != installed* ]]; then
-            missing+=("$package")
-        fi
-    done
-    if ((${#missing[@]} == 0)); then
-        return
-    fi
-    if ((EUID != 0)); then
-        as_root=(sudo)
-    fi
-    say "installing with ${as_root[*]:+sudo }apt-get: ${missing[*]}"
-    "${as_root[@]}" apt-get -qq update >&2 || say "apt-get could not update every package list"
-    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
-        apt-get -qq install --no-install-recommends "${missing[@]}" >&2 ||
-        say "could not install them; going on with what is here"
-}
+# shellcheck source=scripts/packages.sh
+source "$root/scripts/packages.sh"
 
 # For what Debian does not package. Nothing outside the checkout changes.
 install_wheels() {
-    install_packages python3-venv ca-certificates
+    install_packages pip python3-venv ca-certificates
     say "installing with pip, into $venv: $*"
     [[ -x $venv/bin/pip ]] || python3 -m venv "$venv"
     "$venv/bin/pip" install --quiet "$@" >&2
@@ -54,28 +31,38 @@ provide_cuda() {
     fi
     local wheel=$venv/lib/python3'*'/site-packages/nvidia/cuda_runtime
     if ! compgen -G "$wheel" >/dev/null; then
-        install_wheels nvidia-cuda-runtime-cu12==12.9.79 nvidia-cuda-nvcc-cu12==12.9.86
+        if ! install_wheels nvidia-cuda-runtime-cu12==12.9.79 nvidia-cuda-nvcc-cu12==12.9.86; then
+            say "could not install the wheels for the CUDA backend; going on with what is here"
+            return
+        fi
     fi
     CUDA_HOME=$(compgen -G "$wheel")
     export CUDA_HOME
 }
 
-# Installs what the library needs, and the packages that are named.
+# Installs what the library and its backends need, and sets llvm_release.
 install_for_build() {
-    local packages=(cmake ninja-build g++ clang-19 llvm-19 lld-19 python3 libboost-dev
-        libboost-context-dev libfmt-dev libmsgpack-cxx-dev libzstd-dev liblz4-dev libcli11-dev
-        doctest-dev libstb-dev "$@")
+    install_packages "the build" cmake ninja-build g++ python3 libboost-dev libboost-context-dev \
+        libfmt-dev libmsgpack-cxx-dev libzstd-dev liblz4-dev libcli11-dev doctest-dev libstb-dev
+    choose_llvm
+    install_packages "the GPU backends" "clang-$llvm_release" "llvm-$llvm_release"
+    local for_hip=("lld-$llvm_release")
     if [[ ! -d ${ROCM_PATH:-/opt/rocm}/include/hip ]]; then
-        packages+=(libamdhip64-dev rocm-device-libs)
+        choose_device_libs
+        for_hip+=(libamdhip64-dev "$device_libs")
     fi
-    install_packages "${packages[@]}"
+    install_packages "the HIP backend" "${for_hip[@]}"
     provide_cuda
 }
 
+install_mpi() { install_packages "the MPI example" libopenmpi-dev openmpi-bin; }
+
 # Configures every time, so that what was just installed is found. Prints only on failure.
+# Arguments go to cmake.
+# shellcheck disable=SC2120
 configure() {
     local log
-    if ! log=$(cmake -S "$root" --preset "$preset" 2>&1); then
+    if ! log=$(cmake -S "$root" --preset "$preset" "$@" 2>&1); then
         printf '%s\n' "$log" >&2
         return 1
     fi
