@@ -1,6 +1,7 @@
 """The package that this build installs, as a user's project sees it."""
 
 import os
+import re
 import shutil
 from pathlib import Path
 
@@ -31,8 +32,10 @@ class Installed(BuildTest):
 
     def test_add_runs_from_a_moved_package(self) -> None:
         self.check_add()
+        # A checkout in /accel must not be taken for the end of a path such as share/accel.
+        checkout = rf"(?<![\w}}]){re.escape(str(CHECKOUT))}\b"
         for file in self.prefix.rglob("*.cmake"):
-            self.assertNotIn(str(CHECKOUT), file.read_text(), file)
+            self.assertNotRegex(file.read_text(), checkout, file)
 
     def test_editing_a_header_rebuilds_every_form(self) -> None:
         header = self.consumer.binary / "settings/offset.hpp"
@@ -50,6 +53,22 @@ class Installed(BuildTest):
         program = (self.consumer.binary / "inherits").read_bytes()
         for name, image in self.consumer.images("inherits").items():
             self.assertTrue(image != before[name] and image in program, name)
+
+    def test_a_program_with_debug_containers_works(self) -> None:
+        self.consumer.build("debug_containers")
+        output = self.consumer.run("debug_containers")
+        self.assertRegex(
+            output,
+            r"^debug mode; downloaded 30 10 20; (listed \w+:\d+; )*listed cpu:0; "
+            r"(backend (cuda|hip) has[^;]*; )*backend cpu has cpu:0; linking is unsupported;$",
+        )
+
+    def test_kernels_build_with_the_headers_of_glibc_2_41(self) -> None:
+        if BACKENDS == ["cpu"]:
+            self.skipTest("this needs a GPU backend")
+        self.consumer.build("new_glibc")
+        self.assertEqual(len(self.consumer.images("new_glibc")), len(BACKENDS) - 1)
+        self.assertEqual(self.consumer.run("new_glibc"), "7")
 
     def test_missing_definitions_are_named(self) -> None:
         output = self.refusal("""

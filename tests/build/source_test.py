@@ -1,5 +1,6 @@
 """accel built from source, in configurations other than this build's."""
 
+import os
 import shutil
 from pathlib import Path
 
@@ -55,7 +56,9 @@ class CudaAlone(OneGpuBackend):
         copy = self.folder / "my accel"
         shutil.copytree(CHECKOUT, copy, ignore=ignore_outputs)
         options = (f"-DACCEL_CHECKOUT={copy}", "-GUnix Makefiles", "-DACCEL_BACKEND=cuda", NO_HIP)
-        self.check_alone("sm_80.ptx", *options)
+        # With this macro, cuda.h renames many of the driver's calls.
+        flags = f"{os.environ.get('CXXFLAGS', '')} -DCUDA_API_PER_THREAD_DEFAULT_STREAM"
+        self.check_alone("sm_80.ptx", f"-DCMAKE_CXX_FLAGS={flags}", *options)
 
 
 class HipAlone(OneGpuBackend):

@@ -40,3 +40,10 @@ target_link_options(overflow PRIVATE -fsanitize=address)
 add_library(refused STATIC EXCLUDE_FROM_ALL)
 target_link_libraries(refused PRIVATE accel::core)
 accel_add_kernels(refused refused.hpp)
+
+add_program(debug_containers)
+target_compile_definitions(debug_containers PRIVATE _GLIBCXX_DEBUG)
+
+# As a system folder, this comes after accel's own headers and before those of the C library.
+set(ACCEL_GPU_FLAGS "-isystem \"${CMAKE_CURRENT_SOURCE_DIR}/glibc_2_41\"")
+add_program(new_glibc)
