@@ -28,3 +28,5 @@ add_subdirectory(conformance)
 add_subdirectory(algorithms)
 add_subdirectory(docs)
 add_subdirectory(build)
+add_subdirectory(release)
+
