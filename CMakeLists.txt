@@ -8,6 +8,7 @@ option(ACCEL_BUILD_BENCHMARKS "Build accel's benchmarks" ${PROJECT_IS_TOP_LEVEL}
 option(ACCEL_BUILD_TOOLS "Build the accel command" ${PROJECT_IS_TOP_LEVEL})
 option(ACCEL_INSTALL "Add accel's install rules" ${PROJECT_IS_TOP_LEVEL})
 option(ACCEL_WARNINGS_AS_ERRORS "Fail on a warning in accel's own code" OFF)
+option(ACCEL_QUICK_BUILD "Build only what the tests that are not slow need" OFF)
 option(ACCEL_CCACHE "Compile through ccache if it is installed" OFF)
 
 get_property(multi_config GLOBAL PROPERTY GENERATOR_IS_MULTI_CONFIG)

@@ -1,3 +1,14 @@
+if(ACCEL_QUICK_BUILD)
+    # The tests run the examples on the CPU, on the gfx1100 emulator and on an NVIDIA GPU, which
+    # runs the PTX of any earlier architecture.
+    if(ACCEL_CUDA_ARCHITECTURES STREQUAL "sm_80;sm_90")
+        set(ACCEL_CUDA_ARCHITECTURES sm_80)
+    endif()
+    if(ACCEL_HIP_ARCHITECTURES MATCHES "gfx1100")
+        set(ACCEL_HIP_ARCHITECTURES gfx1100)
+    endif()
+endif()
+
 # Builds NAME/main.cpp, with the kernels of the files that follow, to examples/NAME.
 function(add_example name)
     add_executable(example_${name} ${name}/main.cpp)
@@ -5,6 +16,9 @@ function(add_example name)
     target_link_libraries(example_${name} PRIVATE accel::core)
     target_compile_options(example_${name} PRIVATE
         $<TARGET_PROPERTY:accel_internal,INTERFACE_COMPILE_OPTIONS>)
+    if(ACCEL_QUICK_BUILD)
+        set_source_files_properties(${name}/main.cpp PROPERTIES COMPILE_OPTIONS -O0)
+    endif()
     if(ARGN)
         accel_add_kernels(example_${name} ${ARGN})
     endif()

@@ -1,4 +1,5 @@
 # Each example checks its own result, so running it is its test.
+set_property(DIRECTORY PROPERTY LABELS example)
 
 function(skip_example name reason)
     add_test(NAME example.${name} COMMAND "${CMAKE_COMMAND}" -E echo "skipped: ${reason}")

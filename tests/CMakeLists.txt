@@ -30,3 +30,4 @@ add_subdirectory(docs)
 add_subdirectory(build)
 add_subdirectory(release)
 
+include(quick.cmake)

@@ -15,6 +15,7 @@ function(accel_image_test name reason)
         add_test(NAME ${name} COMMAND ${ARGN})
     endif()
     set_tests_properties(${name} PROPERTIES
+        LABELS image
         SKIP_RETURN_CODE 77
         TIMEOUT 300
         WORKING_DIRECTORY "${fixtures}")

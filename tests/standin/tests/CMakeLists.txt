@@ -40,13 +40,15 @@ function(test_on_standins image flags)
             # Otherwise each of several hundred child processes sleeps a second at exit.
             "TSAN_OPTIONS=string_prepend:atexit_sleep_ms=0 "
             ACCEL_STANDIN_ALLOW_LEAKS=unset:)
-        if(name MATCHES "cuda_old|hip5")
-            # They make a subset of the newer drivers' calls, so a sample of faults will do.
-            list(APPEND environment ACCEL_TEST_SMALL=set:1)
-        endif()
         add_test(NAME standin.${name} COMMAND standin_test)
         set_tests_properties(standin.${name} PROPERTIES
-            ENVIRONMENT_MODIFICATION "${environment}" TIMEOUT 600)
+            ENVIRONMENT_MODIFICATION "${environment};ACCEL_TEST_SMALL=set:1" TIMEOUT 600)
+        # The older drivers get a subset of the newer ones' calls, so a sample of faults will do.
+        if(NOT name MATCHES "cuda_old|hip5")
+            add_test(NAME standin.${name}.every_fault COMMAND standin_test)
+            set_tests_properties(standin.${name}.every_fault PROPERTIES LABELS slow TIMEOUT 1200
+                ENVIRONMENT_MODIFICATION "${environment};ACCEL_TEST_SMALL=unset:")
+        endif()
     endforeach()
 endfunction()
 
