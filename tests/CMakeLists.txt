@@ -29,3 +29,6 @@ add_subdirectory(conformance)
 add_subdirectory(algorithms)
 add_subdirectory(docs)
 add_subdirectory(build)
+add_subdirectory(release)
+
+include(quick.cmake)
