@@ -18,17 +18,31 @@ accel_add_kernels(conformance_kernels
     kernels/services.hpp)
 
 add_executable(conformance
+    argument_test.cpp
+    borrow_test.cpp
     device_test.cpp
+    error_rule_test.cpp
+    error_thread_test.cpp
+    exhaustion_test.cpp
     failure_test.cpp
+    fork_test.cpp
+    handle_test.cpp
     heap_test.cpp
     kernel_test.cpp
+    loading_test.cpp
     math_test.cpp
     memory_test.cpp
     module_test.cpp
+    order_test.cpp
     print_test.cpp
+    process.cpp
     process_test.cpp
+    recording_test.cpp
+    retention_test.cpp
+    signal_test.cpp
     stream_test.cpp
-    support.cpp)
+    support.cpp
+    vendor.cpp)
 target_link_libraries(conformance PRIVATE
     conformance_kernels accel_internal doctest::doctest ${CMAKE_DL_LIBS})
 target_compile_definitions(conformance PRIVATE DOCTEST_CONFIG_SUPER_FAST_ASSERTS)

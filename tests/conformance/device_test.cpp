@@ -1,60 +1,12 @@
 // Opening devices, using them from any thread, and sharing them with the vendor's API.
-#include "support.hpp"
+#include "vendor.hpp"
 
 #include "kernels/plain.hpp"
 
 #include <sstream>
 
-#include <dlfcn.h>
-
 namespace conformance {
 namespace {
-
-bool is_cuda() { return device().info().backend == Backend::cuda; }
-
-/// Calls the driver that accel has loaded, as a program with its own vendor code would.
-template <class... Args>
-void call_vendor(const char* symbol, Args... args) {
-    for (const char* name :
-         {"libcuda.so.1", "libamdhip64.so.7", "libamdhip64.so.6", "libamdhip64.so.5"}) {
-        void* library = dlopen(name, RTLD_LAZY | RTLD_NOLOAD);
-        if (void* function = library != nullptr ? dlsym(library, symbol) : nullptr) {
-            const auto call = [&]() __attribute__((no_sanitize("undefined"))) {
-                return reinterpret_cast<int (*)(Args...)>(function)(args...);
-            };
-            CHECK_MESSAGE(call() == 0, std::string(symbol));
-            return;
-        }
-    }
-    FAIL_CHECK("no loaded driver has ", std::string(symbol));
-}
-
-/// The thread's CUDA context or HIP device, as Device::native_handle gives it.
-void* current() {
-    u64 value = 0;
-    call_vendor(is_cuda() ? "cuCtxGetCurrent" : "hipGetDevice", &value);
-    return reinterpret_cast<void*>(value);
-}
-
-/// Makes a device current for the vendor's API while it lives.
-class Current {
-public:
-    explicit Current(const Device& chosen) { set(chosen.native_handle()); }
-    Current(const Current&) = delete;
-    Current& operator=(const Current&) = delete;
-    ~Current() { set(previous_); }
-
-private:
-    static void set(void* handle) {
-        if (is_cuda()) {
-            call_vendor("cuCtxSetCurrent", handle);
-        } else {
-            call_vendor("hipSetDevice", static_cast<int>(reinterpret_cast<u64>(handle)));
-        }
-    }
-
-    void* previous_ = current();
-};
 
 /// Another device of the same backend, or else the CPU.
 Device second_device() {

@@ -10,14 +10,6 @@ namespace {
 using kernels::Form;
 using Vector = std::vector<u64>;
 
-/// Sets the heap for one test.
-struct HeapSetting {
-    explicit HeapSetting(HeapOptions options) { must(device().set_heap(options)); }
-    HeapSetting(const HeapSetting&) = delete;
-    HeapSetting& operator=(const HeapSetting&) = delete;
-    ~HeapSetting() { CHECK(device().set_heap({}).has_value()); }
-};
-
 /// What `launches` of kernels::build_vector leave.
 Vector vector_sums(u32 threads, u64 length, u64 launches = 1) {
     Vector sums(threads);

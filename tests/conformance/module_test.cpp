@@ -259,5 +259,24 @@ TEST_CASE("linker: it joins PTX and cubins, and reports the compiler's log") {
 #endif
 }
 
+TEST_CASE("module: a handle that was moved from, or a value that does not fit, is an error") {
+    for (const Image& image : fitting_images()) {
+        const Module loaded = must(Module::load(device(), image.prebuilt));
+        const auto axpy = must(loaded.kernel<Axpy>("axpy"));
+        const auto x = zeros<float>(4);
+        auto y = zeros<float>(4);
+        invalid(axpy.run(Threads{4}, 1e300, x, y), {"argument 1"});
+        invalid(axpy.launch(moved_from(new_stream()), Threads{4}, 1.0F, x, y), {"moved"});
+
+        CHECK((moved_from(loaded).image().empty() && moved_from(loaded).kernels().empty()));
+        invalid(moved_from(loaded).kernel<Axpy>("axpy"), {"moved"});
+        invalid(moved_from(loaded).global<int>("table"), {"moved"});
+        CHECK(moved_from(axpy).attributes().image.empty());
+        invalid(moved_from(axpy).run(Threads{4}, 1.0F, x, y), {"moved"});
+        invalid(moved_from(axpy).launch(new_stream(), Threads{4}, 1.0F, x, y), {"moved"});
+        invalid(moved_from(axpy).occupancy(Block{32}), {"moved"});
+    }
+}
+
 } // namespace
 } // namespace conformance

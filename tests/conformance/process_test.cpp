@@ -1,5 +1,5 @@
-// Behaviour of a whole process. Each test runs this executable again with `--scenario NAME`.
-#include "support.hpp"
+// Behaviour of a whole process: its start, its exit and its standard output.
+#include "process.hpp"
 
 #include "kernels/plain.hpp"
 #include "kernels/services.hpp"
@@ -8,21 +8,11 @@
 #include <ctime>
 
 #include <dlfcn.h>
-#include <fcntl.h>
-#include <spawn.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 namespace conformance {
 namespace {
-
-constexpr unsigned time_limit_seconds = 120;
-
-void require(bool condition, const char* what) {
-    if (!condition) {
-        throw std::runtime_error(what);
-    }
-}
 
 void start_printing(const Stream& stream) {
     stream.then([] { std::this_thread::sleep_for(100ms); }).value();
@@ -88,39 +78,42 @@ void write_past_the_end(const Device& chosen) {
     run<kernels::add>(chosen, Threads{9}, in, in, chosen.allocate<int>(8).value()).value();
 }
 
-struct Outcome {
-    int status = -1;
-    std::string output;
-};
-
-/// `settings` are NAME=value, and override this process's environment.
-Outcome spawn(const char* scenario, std::vector<const char*> settings = {}) {
-    for (char** entry = environ; *entry != nullptr; ++entry) {
-        settings.push_back(*entry);
-    }
-    settings.push_back(nullptr);
-    int ends[2];
-    REQUIRE(pipe2(ends, O_CLOEXEC) == 0);
-    posix_spawn_file_actions_t actions;
-    posix_spawn_file_actions_init(&actions);
-    posix_spawn_file_actions_adddup2(&actions, ends[1], STDOUT_FILENO);
-    const std::array<const char*, 4> arguments{"conformance", "--scenario", scenario, nullptr};
-    pid_t child = 0;
-    const int failed =
-        posix_spawn(&child, "/proc/self/exe", &actions, nullptr,
-                    const_cast<char**>(arguments.data()), const_cast<char**>(settings.data()));
-    posix_spawn_file_actions_destroy(&actions);
-    close(ends[1]);
-    Outcome outcome;
-    char chunk[4096];
-    for (ssize_t count = 0; (count = read(ends[0], chunk, sizeof chunk)) > 0;) {
-        outcome.output.append(chunk, static_cast<std::size_t>(count));
-    }
-    close(ends[0]);
-    REQUIRE(failed == 0);
-    REQUIRE(waitpid(child, &outcome.status, 0) == child);
-    return outcome;
+void name_the_device() {
+    const auto opened = Device::open();
+    const std::string text =
+        opened ? opened.value().info().id : "error: " + opened.error().message();
+    std::fputs(text.c_str(), stdout);
 }
+
+/// Each static's destructor would wait for a callback that outlasts the patience of exit.
+void exit_under_endless_work(const Device& chosen) {
+    static auto owner = chosen.allocate<int>(8).value();
+    static auto adopted = chosen.adopt_buffer(owner.data(), 8).value();
+    static const std::array streams{chosen.create_stream().value(), chosen.create_stream().value()};
+    static const Graph graph = Graph::record(chosen, [](Stream& recording) {
+                                   return fill(recording, adopted, 1);
+                               }).value();
+    graph.launch(streams[0]).value();
+    streams[0].wait().value();
+    for (const Stream& stream : streams) {
+        const auto outlast = [] {
+            // Two waits of 5 seconds, one after the other, would reach this too.
+            std::this_thread::sleep_for(9500ms);
+            std::_Exit(9);
+        };
+        stream.then(outlast).value();
+    }
+    graph.launch(streams[0]).value();
+}
+
+const Scenario process_scenarios[] = {{"exit-statics", exit_holding_statics},
+                                      {"exit-locals", exit_holding_locals},
+                                      {"exit-endless", exit_under_endless_work},
+                                      {"closed-output", print_to_closed_output},
+                                      {"fork", fork_after_open},
+                                      {"overrun", write_past_the_end},
+                                      {"idle", stay_idle},
+                                      {"open", name_the_device}};
 
 /// For a process that ends without dropping its objects.
 const std::vector<const char*> leaking{"ACCEL_STANDIN_ALLOW_LEAKS=1",
@@ -134,6 +127,13 @@ TEST_CASE("process: statics finish their work at exit, and text goes to the stan
 
 TEST_CASE("process: exit() with work pending ends cleanly") {
     CHECK(spawn("exit-locals", leaking).status == 0);
+}
+
+TEST_CASE("process: exit gives up on unfinished work, in the destructors of statics too") {
+    if (skipped(is_under_compute_sanitizer(), "compute-sanitizer makes each launch wait")) {
+        return;
+    }
+    CHECK(spawn("exit-endless", leaking).status == 0);
 }
 
 TEST_CASE("process: a closed standard output is an error and hangs nothing") {
@@ -160,6 +160,13 @@ TEST_CASE("process: AddressSanitizer catches a kernel's stray write, at its line
                                     "plain.hpp:" + std::to_string(kernels::add_line)});
 }
 
+TEST_CASE("process: ACCEL_EXACT_ALLOCATIONS is empty, 0 or 1") {
+    check_contains(spawn("open", {"ACCEL_EXACT_ALLOCATIONS=yes"}).output,
+                   {"error:", "ACCEL_EXACT_ALLOCATIONS"});
+    CHECK(spawn("open", {"ACCEL_EXACT_ALLOCATIONS=0"}).output == device().info().id);
+    CHECK(spawn("open", {"ACCEL_EXACT_ALLOCATIONS="}).output == device().info().id);
+}
+
 TEST_CASE("process: ACCEL_DEVICE chooses the device, and a wrong one is never the CPU") {
     CHECK(spawn("open", {"ACCEL_DEVICE=cpu"}).output == "cpu:0");
     check_contains(spawn("open", {"ACCEL_DEVICE=cdua"}).output, {"error:", "ACCEL_DEVICE", "cdua"});
@@ -168,29 +175,5 @@ TEST_CASE("process: ACCEL_DEVICE chooses the device, and a wrong one is never th
 }
 
 } // namespace
-
-int run_scenario(std::string_view name) try {
-    alarm(time_limit_seconds);
-    const auto opened = Device::open();
-    if (name == "open") {
-        const std::string text =
-            opened ? opened.value().info().id : "error: " + opened.error().message();
-        std::fputs(text.c_str(), stdout);
-        return 0;
-    }
-    const auto scenario = name == "exit-statics"    ? exit_holding_statics
-                          : name == "exit-locals"   ? exit_holding_locals
-                          : name == "closed-output" ? print_to_closed_output
-                          : name == "fork"          ? fork_after_open
-                          : name == "overrun"       ? write_past_the_end
-                          : name == "idle"          ? stay_idle
-                                                    : nullptr;
-    require(scenario != nullptr, "there is no such scenario");
-    scenario(opened.value());
-    return 0;
-} catch (const std::exception& error) {
-    std::fprintf(stderr, "%s\n", error.what());
-    return 1;
-}
 
 } // namespace conformance

@@ -1,5 +1,7 @@
 #include "support.hpp"
 
+#include "process.hpp"
+
 #define DOCTEST_CONFIG_IMPLEMENT
 #include <doctest/doctest.h>
 
@@ -7,6 +9,10 @@
 #include <cstdio>
 #include <cstdlib>
 #include <fstream>
+#include <future>
+#include <latch>
+
+#include <dlfcn.h>
 
 namespace conformance {
 namespace {
@@ -36,6 +42,11 @@ bool is_under_compute_sanitizer() {
     std::ifstream maps("/proc/self/maps");
     const std::string files(std::istreambuf_iterator<char>(maps), {});
     return files.find("libsanitizer-collection") != std::string::npos;
+}
+
+bool is_sanitized() {
+    return dlsym(RTLD_DEFAULT, "__asan_init") != nullptr ||
+           dlsym(RTLD_DEFAULT, "__tsan_init") != nullptr;
 }
 
 u32 scaled(u32 gpu, u32 cpu, u32 small) {
@@ -73,6 +84,13 @@ void check_error(const Error* error, ErrorKind kind, Words words, Place place) {
 }
 
 Stream new_stream(Place place) { return must(device().create_stream(), place); }
+
+std::vector<Memory> memory_kinds() {
+    if (device().info().capabilities.managed_memory) {
+        return {Memory::device, Memory::pinned, Memory::managed};
+    }
+    return {Memory::device, Memory::pinned};
+}
 
 std::vector<int> sequence(std::size_t count, int first) {
     std::vector<int> values(count);
@@ -136,6 +154,20 @@ Gate::Gate(const Stream& stream) {
 
 void delay(const Stream& stream) {
     must(stream.then([] { std::this_thread::sleep_for(40ms); }));
+}
+
+void on_threads(int count, const std::function<void(int)>& body) {
+    std::latch start(count);
+    std::vector<std::future<void>> threads(static_cast<std::size_t>(count));
+    for (int number = 0; auto& thread : threads) {
+        thread = std::async(std::launch::async, [&, mine = number++] {
+            start.arrive_and_wait();
+            body(mine);
+        });
+    }
+    for (auto& thread : threads) {
+        thread.get();
+    }
 }
 
 } // namespace conformance

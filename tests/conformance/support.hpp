@@ -11,6 +11,7 @@
 #include <chrono>
 #include <complex>
 #include <cstring>
+#include <functional>
 #include <memory>
 #include <numeric>
 #include <optional>
@@ -41,6 +42,8 @@ Machine machine();
 /// Whether ACCEL_TEST_SMALL is set or the device is emulated.
 bool is_small();
 bool is_under_compute_sanitizer();
+/// Whether this is a build with AddressSanitizer or ThreadSanitizer.
+bool is_sanitized();
 /// A size for a real GPU, for the CPU and the stand-ins, or for is_small().
 u32 scaled(u32 gpu, u32 cpu, u32 small);
 
@@ -83,10 +86,28 @@ auto contents(const Memory& memory, Place place = Place::here()) {
     return must(memory.download(), place);
 }
 
+/// What is left of a handle after a move.
+template <class Handle>
+Handle moved_from(Handle handle) {
+    [[maybe_unused]] const Handle taker = std::move(handle);
+    return handle; // NOLINT(bugprone-use-after-move)
+}
+
 Stream new_stream(Place place = Place::here());
+
+/// Memory::device and Memory::pinned, and Memory::managed where the device has it.
+std::vector<Memory> memory_kinds();
 
 /// first, first + 1, ...
 std::vector<int> sequence(std::size_t count, int first = 0);
+
+/// Sets the heap for one test.
+struct HeapSetting {
+    explicit HeapSetting(HeapOptions options) { must(device().set_heap(options)); }
+    HeapSetting(const HeapSetting&) = delete;
+    HeapSetting& operator=(const HeapSetting&) = delete;
+    ~HeapSetting() { CHECK(device().set_heap({}).has_value()); }
+};
 
 /// Collects the device's text while it lives. Read `text` after a wait.
 class Capture {
@@ -125,7 +146,7 @@ void delay(const Stream& stream);
 /// Waits for the flag, up to a time limit, and returns it.
 bool eventually(const std::atomic<bool>& flag);
 
-/// Runs one of process_test.cpp's scenarios as this process, and returns its exit status.
-int run_scenario(std::string_view name);
+/// Runs the body on that many threads at once, and rethrows an exception of any of them.
+void on_threads(int count, const std::function<void(int)>& body);
 
 } // namespace conformance

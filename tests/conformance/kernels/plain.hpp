@@ -252,4 +252,18 @@ inline void transpose(Span<const int> in, Span<int> out) {
 }
 ACCEL_KERNEL(transpose);
 
+inline void weigh_corners(accel::Span2D<const int> plane, accel::Span3D<const int> box,
+                          float weight, Span<float> out) {
+    out[0] = weight * static_cast<float>(plane(0, 0) + box(0, 0, 0));
+}
+ACCEL_KERNEL(weigh_corners);
+
+/// Runs until the host sets the flag, which must be in memory that both can reach.
+inline void spin_until(Span<int> flag) {
+    while (accel::atomic_load<accel::Scope::system>(flag[0], accel::Order::acquire) == 0) {
+        accel::pause(1000);
+    }
+}
+ACCEL_KERNEL(spin_until);
+
 } // namespace kernels

@@ -208,4 +208,8 @@ inline void relay(HostFunction<Page(Page)> change, HostFunction<void(char, doubl
 }
 ACCEL_KERNEL(relay);
 
+/// Each thread prints `width` characters and no newline.
+inline void print_unfinished(u32 width) { accel::print("{:{}}", accel::index(), width); }
+ACCEL_KERNEL(print_unfinished);
+
 } // namespace kernels
