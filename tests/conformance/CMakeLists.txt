@@ -58,3 +58,4 @@ accel_test_on_devices(conformance cpu cpu_wave64 cuda_standin hip5_standin hip6_
 
 add_subdirectory(../compile_errors ../compile_errors)
 add_subdirectory(../stress ../stress)
+add_subdirectory(../model ../model)
