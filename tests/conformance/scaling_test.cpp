@@ -8,7 +8,6 @@
 #include <functional>
 #include <future>
 
-#include <dlfcn.h>
 #include <ucontext.h>
 
 namespace conformance {
@@ -40,7 +39,7 @@ u64 count_instructions(const std::function<void()>& body) {
 
 bool cannot_count() {
     return skipped(machine() != Machine::cpu ||
-                       dlsym(RTLD_DEFAULT, "__sanitizer_print_stack_trace"),
+                       is_sanitized(),
                    "counting needs the CPU backend, without a sanitizer");
 }
 
