@@ -1,2 +1,3 @@
 target_sources(accel_core PRIVATE
-    block_runner.cpp cpu_driver.cpp cpu_platform.cpp cpu_stream.cpp fiber.cpp grid.cpp meetings.cpp)
+    block_runner.cpp collectives.cpp cpu_driver.cpp cpu_launch.cpp cpu_platform.cpp cpu_stream.cpp
+    fiber.cpp)

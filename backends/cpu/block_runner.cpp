@@ -1,6 +1,6 @@
 #include "block_runner.hpp"
 
-#include "meetings.hpp"
+#include "collectives.hpp"
 
 #include <algorithm>
 #include <utility>
@@ -13,24 +13,24 @@ BlockRunner::BlockRunner() {
     arrays_.reserve(cpu_shared_bytes / 16);
 }
 
-bool BlockRunner::run(Grid& grid) {
-    grid_ = &grid;
+bool BlockRunner::run(CpuLaunch& launch) {
+    launch_ = &launch;
     chunk_ = {};
-    block_ = grid.pattern();
+    block_ = launch.pattern();
     block_.scheduler = this;
     block_.dynamic_shared = shared_;
     unstarted_ = block_end_ = 0;
-    shared_used_ = grid.shared_bytes();
+    shared_used_ = launch.shared_bytes();
     arrays_.clear();
 
     for (;;) {
         if (unstarted_ < block_end_) {
-            if (!start_strand()) {
-                drop_waiting();
+            if (!start_loop()) {
+                cancel_waiting();
                 return false;
             }
         } else if (waiting_ > 0) {
-            advance_meetings();
+            advance_collectives();
         } else if (!open_next_block()) {
             return true;
         }
@@ -41,7 +41,7 @@ bool BlockRunner::open_next_block() {
     const Dim3 grid = block_.grid;
     Dim3& at = block_.position;
     if (chunk_.begin == chunk_.end) {
-        chunk_ = grid_->take_chunk();
+        chunk_ = launch_->take_chunk();
         if (chunk_.begin == chunk_.end) {
             return false;
         }
@@ -51,34 +51,34 @@ bool BlockRunner::open_next_block() {
     } else if (++at.x == grid.x) {
         at = at.y + 1 < grid.y ? Dim3{0, at.y + 1, at.z} : Dim3{0, 0, at.z + 1};
     }
-    block_.first = chunk_.begin++ * grid_->block_threads();
+    block_.first = chunk_.begin++ * launch_->block_threads();
     unstarted_ = block_.first;
-    block_end_ = std::min(block_.first + grid_->block_threads(), block_.header.threads);
+    block_end_ = std::min(block_.first + launch_->block_threads(), block_.header.threads);
     return true;
 }
 
-bool BlockRunner::start_strand() {
+bool BlockRunner::start_loop() {
     if (idle_.empty()) {
-        Strand& strand = strands_[strand_count_];
-        strand.fiber = Fiber::make(&strand_body, this);
-        if (!strand.fiber) {
+        ThreadLoop& loop = loops_[loop_count_];
+        loop.fiber = Fiber::make(&loop_body, this);
+        if (!loop.fiber) {
             return false;
         }
-        ++strand_count_;
-        idle_.push_back(&strand);
+        ++loop_count_;
+        idle_.push_back(&loop);
     }
-    Strand& strand = *idle_.back();
+    ThreadLoop& loop = *idle_.back();
     idle_.pop_back();
-    resume(strand);
+    resume(loop);
     return true;
 }
 
-void BlockRunner::resume(Strand& strand) {
-    running_ = &strand;
-    strand.fiber->resume();
+void BlockRunner::resume(ThreadLoop& loop) {
+    running_ = &loop;
+    loop.fiber->resume();
 }
 
-void BlockRunner::strand_body(void* runner) {
+void BlockRunner::loop_body(void* runner) {
     auto& self = *static_cast<BlockRunner*>(runner);
     for (;;) {
         self.run_unstarted();
@@ -88,31 +88,28 @@ void BlockRunner::strand_body(void* runner) {
 }
 
 void BlockRunner::run_unstarted() {
-    Strand& strand = *running_;
+    ThreadLoop& loop = *running_;
     do {
-        strand.end = block_end_;
-        grid_->run_threads(block_, std::exchange(unstarted_, block_end_), strand.end);
+        loop.end = block_end_;
+        launch_->run_threads(block_, std::exchange(unstarted_, block_end_), loop.end);
     } while (waiting_ == 0 && open_next_block());
 }
 
-/// Makes `index` the running strand's last thread.
+/// Makes `index` the running loop's last thread.
 void BlockRunner::leave_rest_to_others(u64 index) {
     if (index + 1 < running_->end) {
         unstarted_ = running_->end = index + 1;
     }
 }
 
-bool BlockRunner::meet(u64 index, Meeting& meeting) noexcept {
+Wakeup BlockRunner::wait_at(u64 index, Collective& collective) noexcept {
     leave_rest_to_others(index);
     const u64 rank = index - block_.first;
-    meetings_[rank] = &meeting;
+    collectives_[rank] = &collective;
     waiters_[rank] = running_;
     ++waiting_;
     running_->fiber->suspend();
-    if (verdict_ == Verdict::dropped) {
-        end_thread(index);
-    }
-    return verdict_ == Verdict::met;
+    return wakeup_;
 }
 
 void BlockRunner::end_thread(u64 index) noexcept {
@@ -121,45 +118,45 @@ void BlockRunner::end_thread(u64 index) noexcept {
     running_->fiber->abandon();
 }
 
-void BlockRunner::wake(u32 rank, Verdict verdict) {
-    meetings_[rank] = nullptr;
+void BlockRunner::wake(u32 rank, Wakeup wakeup) {
+    collectives_[rank] = nullptr;
     --waiting_;
-    verdict_ = verdict;
+    wakeup_ = wakeup;
     resume(*waiters_[rank]);
 }
 
-/// Every thread that has not ended is waiting.
-void BlockRunner::advance_meetings() {
-    const std::span meetings(meetings_.data(), block_end_ - block_.first);
-    const std::size_t count = complete_meetings(meetings, block_.wave_size, released_);
+/// Runs when every thread of the block that has not ended is waiting.
+void BlockRunner::advance_collectives() {
+    const std::span collectives(collectives_.data(), block_end_ - block_.first);
+    const std::size_t count = complete_collectives(collectives, block_.wave_size, released_);
     for (std::size_t i = 0; i < count; ++i) {
-        wake(released_[i], Verdict::met);
+        wake(released_[i], Wakeup::completed);
     }
     if (count == 0) {
         // A stuck wave operation also holds up any barrier, so it is the better one to blame.
-        auto culprit = std::ranges::find_if(meetings, [](const Meeting* meeting) {
-            return meeting != nullptr && meeting->kind != Meeting::Kind::barrier;
+        auto culprit = std::ranges::find_if(collectives, [](const Collective* collective) {
+            return collective != nullptr && collective->kind != Collective::Kind::barrier;
         });
-        if (culprit == meetings.end()) {
+        if (culprit == collectives.end()) {
             culprit = std::ranges::find_if(
-                meetings, [](const Meeting* meeting) { return meeting != nullptr; });
+                collectives, [](const Collective* collective) { return collective != nullptr; });
         }
-        wake(static_cast<u32>(culprit - meetings.begin()), Verdict::stuck);
-        drop_waiting();
+        wake(static_cast<u32>(culprit - collectives.begin()), Wakeup::stuck);
+        cancel_waiting();
     }
 }
 
-void BlockRunner::drop_waiting() {
+void BlockRunner::cancel_waiting() {
     for (u32 rank = 0; waiting_ > 0; ++rank) {
-        if (meetings_[rank] != nullptr) {
-            wake(rank, Verdict::dropped);
+        if (collectives_[rank] != nullptr) {
+            wake(rank, Wakeup::cancelled);
         }
     }
 }
 
-void* BlockRunner::shared(const void* site, std::size_t bytes, std::size_t alignment) noexcept {
+void* BlockRunner::shared(const void* key, std::size_t bytes, std::size_t alignment) noexcept {
     for (const SharedArray& array : arrays_) {
-        if (array.site == site) {
+        if (array.key == key) {
             return array.address;
         }
     }
@@ -169,7 +166,7 @@ void* BlockRunner::shared(const void* site, std::size_t bytes, std::size_t align
         return nullptr;
     }
     shared_used_ = cpu_shared_bytes - room + bytes;
-    arrays_.push_back({site, address});
+    arrays_.push_back({key, address});
     return address;
 }
 

@@ -1,8 +1,8 @@
 #include "cpu_driver.hpp"
 
+#include "cpu_launch.hpp"
 #include "cpu_stream.hpp"
 #include "errors.hpp"
-#include "grid.hpp"
 
 #include <unistd.h>
 
@@ -157,9 +157,8 @@ public:
     }
 
     Result<> launch(StreamHandle stream, const LaunchRequest& request) override {
-        return from(stream).enqueue([grid = std::make_shared<Grid>(request, wave_size_),
-                                     pool = pool_,
-                                     cores = cores_] { return grid->run(*pool, cores); });
+        return enqueue(stream, [work = std::make_shared<CpuLaunch>(request, wave_size_),
+                                pool = pool_, cores = cores_] { work->run(*pool, cores); });
     }
 
     Result<GraphHandle> capture(StreamHandle, const Issue&) override { return GraphHandle{}; }

@@ -1,7 +1,7 @@
 // The host's processor as a device.
 #include "cpu_driver.hpp"
+#include "cpu_launch.hpp"
 #include "errors.hpp"
-#include "grid.hpp"
 
 #include <sys/utsname.h>
 #include <unistd.h>

@@ -1,5 +1,7 @@
 #include "fiber.hpp"
 
+#include <accel/detail/cpu_block.hpp>
+
 #include <sys/mman.h>
 
 #include <atomic>
@@ -25,7 +27,11 @@ using boost::context::detail::jump_fcontext;
 using boost::context::detail::make_fcontext;
 
 constexpr std::size_t guard_bytes = std::size_t{64} << 10;
-constexpr std::size_t mapping_bytes = guard_bytes + Fiber::stack_bytes;
+/// This much lies below the stack's limit, for code that does not check it: the device library,
+/// the scheduler, the host's libraries and signal handlers. The guard pages are for the same code.
+constexpr std::size_t reserve_bytes = std::size_t{64} << 10;
+constexpr std::size_t usable_bytes = reserve_bytes + cpu_stack_bytes;
+constexpr std::size_t mapping_bytes = guard_bytes + usable_bytes;
 
 /// A guarded stack takes two of the 65,530 mappings that Linux allows a process by default, so
 /// stacks beyond this many go without.
@@ -86,13 +92,15 @@ void Fiber::resume() {
     const auto target = context_;
     void* fake_stack = nullptr;
     if (has_asan()) {
-        __sanitizer_start_switch_fiber(&fake_stack, bottom, stack_bytes);
+        __sanitizer_start_switch_fiber(&fake_stack, bottom, usable_bytes);
     }
     if (has_tsan()) {
         caller_shadow_ = __tsan_get_current_fiber();
         __tsan_switch_to_fiber(shadow_, 0);
     }
+    set_stack_limit(reinterpret_cast<std::uintptr_t>(bottom + reserve_bytes));
     const Transfer back = jump_fcontext(target, this);
+    set_stack_limit(0);
     if (has_asan()) {
         __sanitizer_finish_switch_fiber(fake_stack, nullptr, nullptr);
     }

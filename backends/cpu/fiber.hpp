@@ -8,14 +8,14 @@
 
 namespace accel::detail {
 
+/// A stack on which kernel code has cpu_stack_bytes. A BlockRunner owns it, and one worker at a
+/// time uses it.
 class Fiber {
 public:
-    static constexpr std::size_t stack_bytes = std::size_t{1} << 20;
-
-    /// Never returns: it suspends or abandons the fiber.
+    /// The body never returns: it suspends or abandons the fiber.
     using Body = void (*)(void* argument);
 
-    /// Null when no stack can be mapped.
+    /// Returns null when no stack can be mapped.
     static std::unique_ptr<Fiber> make(Body body, void* argument) noexcept;
     Fiber(const Fiber&) = delete;
     Fiber& operator=(const Fiber&) = delete;
@@ -40,11 +40,11 @@ private:
     std::byte* top_;
     Body body_;
     void* argument_;
-    /// Null until the body starts, and again once it is abandoned.
+    /// This is null until the body starts, and again once it is abandoned.
     boost::context::detail::fcontext_t context_ = nullptr;
     boost::context::detail::fcontext_t caller_ = nullptr;
 
-    // For the sanitizers, which must be told of each change of stack.
+    // The rest is for the sanitizers, which must be told of each change of stack.
     void* fake_stack_ = nullptr;
     const void* caller_stack_ = nullptr;
     std::size_t caller_stack_bytes_ = 0;

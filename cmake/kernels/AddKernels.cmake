@@ -176,6 +176,7 @@ function(accel_add_kernel_file target file architectures)
         set_property(TARGET ${objects} PROPERTY ${property} $<TARGET_PROPERTY:${target},${property}>)
     endforeach()
     accel_compile_for_cpu(${objects})
+    accel_check_stack(${objects})
     target_compile_options(${objects} PRIVATE -w -fno-builtin-printf)
     set_target_properties(${objects} PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
     if(runtimes)
@@ -187,7 +188,8 @@ function(accel_add_kernel_file target file architectures)
 endfunction()
 
 # Binds the objects to their own copy of the runtime and hides all but the kernels' records, so
-# the kernels' malloc and inline functions never meet the host's.
+# the kernels' malloc and inline functions never meet the host's. The notes of -fsplit-stack are
+# removed, because gold and lld would rewrite the stack checks of an object that has them.
 function(accel_link_privately target objects output)
     find_program(ACCEL_LD NAMES ld.bfd ld REQUIRED)
     find_program(ACCEL_OBJCOPY NAMES objcopy REQUIRED)
@@ -196,6 +198,7 @@ function(accel_link_privately target objects output)
         COMMAND "${ACCEL_LD}" -r --force-group-allocation -o "${output}.open"
             $<TARGET_OBJECTS:${objects}> $<TARGET_FILE:accel_cpu_runtime>
         COMMAND "${ACCEL_OBJCOPY}" --wildcard "--keep-global-symbol=*added_by_accel_add_kernels*"
+            --remove-section=.note.GNU-split-stack --remove-section=.note.GNU-no-split-stack
             "${output}.open" "${output}"
         COMMAND "${CMAKE_COMMAND}" -E rm "${output}.open"
         DEPENDS ${objects} $<TARGET_OBJECTS:${objects}> accel_cpu_runtime

@@ -20,6 +20,22 @@ function(accel_compile_for_cpu target)
         CXX_CLANG_TIDY "")
 endfunction()
 
+# Makes each function of the target check its frame against the stack's limit, so that an overflow
+# is a panic. device-lib/src/cpu/stack.cpp defines what the checks call.
+function(accel_check_stack target)
+    if(NOT CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64|amd64)$")
+        # A large frame then meets the guard pages, where it could otherwise step over them.
+        target_compile_options(${target} PRIVATE -fstack-clash-protection)
+    elseif(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+        target_compile_options(${target} PRIVATE -fsplit-stack)
+    else()
+        # Clang's -fsplit-stack refuses variadic functions.
+        target_compile_options(${target} PRIVATE -fno-stack-clash-protection
+            "SHELL:-Xclang -default-function-attr -Xclang fentry-call=true"
+            "SHELL:-Xclang -default-function-attr -Xclang probe-stack=accel_probe_stack")
+    endif()
+endfunction()
+
 # Never link accel_cpu_runtime into host code: it defines malloc, printf and the like.
 function(accel_add_cpu_runtime)
     if(TARGET accel_cpu_runtime)

@@ -42,12 +42,27 @@ std::string fault_text(Fault fault, u64 a, u64 b) {
         return "this wave operation can never complete: lanes of its mask wait somewhere else";
     case Fault::shared_exhausted:
         return to_text("{} bytes of shared memory are needed, and a block has {}", a, b);
+    case Fault::stack_overflow:
+        return to_text("stack overflow: a thread has {} of stack on the CPU. Recurse less deeply, "
+                       "or move large local arrays to the heap",
+                       size_text(a));
+    case Fault::static_cycle:
+        return "the initialiser of a function's static can never finish: it needs that same "
+               "static, or waits for a thread that does";
+    case Fault::out_of_memory:
+        return to_text("each thread that waits at a barrier or a wave operation needs {} of "
+                       "address space. Use smaller blocks, or raise the process's memory limit",
+                       size_text(a));
     default:
         return "the kernel overwrote the record of its failure";
     }
 }
 
 Error fault_error(const FaultRecord& record, std::string_view kernel, std::string_view thrown) {
+    if (record.fault == Fault::out_of_memory) {
+        return fail(ErrorKind::out_of_memory, "kernel {} was cut short for lack of memory: {}",
+                    kernel, fault_text(record.fault, record.a, record.b));
+    }
     const bool in_host_call = record.fault == Fault::host_call_failed;
     const std::string text = in_host_call ? to_text("a host function threw: {}", thrown)
                              : record.fault == Fault::message

@@ -54,9 +54,12 @@ namespace target {
 
 __thread CpuThread cpu_thread{&lone_thread, 0};
 
-u64 meet(Meeting meeting) {
-    return meeting.kind == Meeting::Kind::ballot ? meeting.value & meeting.lanes : meeting.value;
+u64 wait_at(Collective collective) {
+    const bool is_ballot = collective.kind == Collective::Kind::ballot;
+    return is_ballot ? collective.value & collective.lanes : collective.value;
 }
+
+void end_thread() { throw_outside_kernel("a thread that can be ended"); }
 
 void* shared_array(const void*, std::size_t, std::size_t, Place) {
     throw_outside_kernel("shared memory");

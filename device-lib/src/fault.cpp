@@ -22,7 +22,11 @@ namespace {
 /// Null unless this is the launch's first thread to fail.
 [[gnu::always_inline]] inline FaultRecord* write_record(Context& context, u32 launch, u32 kernel,
                                                         Fault fault, Place place, u64 a, u64 b) {
+    require_stack_room();
     launch = launch_number(context, launch);
+    if (atomic_load(context.failed_kernel) != kernel) {
+        atomic_store(context.failed_kernel, kernel);
+    }
     if (atomic_load(context.failed_launch) == launch ||
         atomic_exchange(context.failed_launch, launch) == launch) {
         return nullptr;
@@ -53,6 +57,14 @@ namespace {
     target::converge(peers.mask());
     target::end_thread();
 }
+
+#if !ACCEL_DETAIL_GPU
+void fail_launch(const CpuBlock& block, Fault fault, u64 a) noexcept {
+    target::cpu_thread = {&block, block.first};
+    const LaunchHeader& header = block.header;
+    write_record(*header.context, header.launch, header.kernel, fault, nowhere, a, 0);
+}
+#endif
 
 [[gnu::noinline]] bool begin_panic(Message& message, const char* file, u32 line) {
     const LaunchHeader header = target::launch();

@@ -104,6 +104,7 @@ u64 reserve_exactly(Heap& heap, u64 bytes) {
 
 /// One atomic for all the running lanes, after one pass for each distinct size among them.
 Block bump(Heap& heap, u32 size_class) {
+    require_stack_room();
     const Peers peers;
     u64 total = 0;
     u64 offset = 0;

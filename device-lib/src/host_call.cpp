@@ -6,6 +6,7 @@
 namespace accel::detail {
 
 u64 open_call(Calls& calls) {
+    require_stack_room();
     // A wave's tickets are consecutive, so it waits only on earlier waves, never on its own lanes.
     const Peers peers;
     const u64 first = peers.leads() ? atomic_add(calls.next_ticket, peers.count()) : 0;

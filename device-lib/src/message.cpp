@@ -10,6 +10,7 @@ namespace accel::detail {
         message.count = 0;
         return;
     }
+    require_stack_room();
     const LaunchHeader header = target::launch();
     Ring& ring = header.context->text;
     const Peers peers;

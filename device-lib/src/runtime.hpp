@@ -2,7 +2,7 @@
 #pragma once
 
 #include <accel/atomic.hpp>
-#include <accel/detail/target.hpp>
+#include <accel/detail/fault.hpp>
 
 #include <bit>
 
@@ -35,9 +35,21 @@ inline bool in_launch() {
 #endif
 }
 
-inline u32 launch_number(const Context& context, u32 launch) {
-    return launch != 0 ? launch : context.replay;
+#if ACCEL_DETAIL_GPU
+inline void require_stack_room() {}
+#else
+/// Fails the calling thread, whose next frame does not fit its stack.
+extern "C" [[noreturn]] void accel_stack_overflow();
+
+/// Comes before a thread takes something that others wait for, such as a ticket. A thread whose
+/// stack is nearly full then fails here, and never while it holds that thing.
+inline void require_stack_room() {
+    constexpr std::uintptr_t room = 8 << 10;
+    if (reinterpret_cast<std::uintptr_t>(__builtin_frame_address(0)) - room < stack_limit()) {
+        accel_stack_overflow();
+    }
 }
+#endif
 
 /// The lanes that happen to run together, which let one of them act for all.
 class Peers {

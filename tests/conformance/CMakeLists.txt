@@ -15,6 +15,7 @@ accel_add_kernels(conformance_kernels
     kernels/heap.hpp
     kernels/math.hpp
     kernels/plain.hpp
+    kernels/statics.hpp
     kernels/services.hpp)
 
 add_executable(conformance
@@ -27,6 +28,7 @@ add_executable(conformance
     module_test.cpp
     print_test.cpp
     process_test.cpp
+    statics_test.cpp
     stream_test.cpp
     support.cpp)
 target_link_libraries(conformance PRIVATE
@@ -42,5 +44,6 @@ accel_unify(conformance)
 accel_test_on_devices(conformance cpu cpu_wave64 cuda_standin hip5_standin hip6_standin
     gfx1100_emulated gfx942_emulated cuda hip)
 
+add_subdirectory(cpu)
 add_subdirectory(../compile_errors ../compile_errors)
 add_subdirectory(../stress ../stress)

@@ -62,6 +62,12 @@ namespace detail {
 
 template <Update U, class T>
 T updated(T old, T value) {
+    if constexpr (std::floating_point<T> && (U == Update::min || U == Update::max)) {
+        // The comparisons below pass over a NaN only when it is the new value.
+        if (__builtin_isnan(old)) {
+            return value;
+        }
+    }
     if constexpr (U == Update::add && std::integral<T>) {
         using Unsigned = std::make_unsigned_t<T>;
         return static_cast<T>(static_cast<Unsigned>(old) + static_cast<Unsigned>(value));

@@ -11,11 +11,11 @@ inline void barrier(detail::Place place = detail::Place::here()) { detail::targe
 
 /// N uninitialised elements that the block's threads share. Each call in the source has its own
 /// array, as if it were a static variable.
-template <class T, std::size_t N, class Site = decltype([] {})>
+template <class T, std::size_t N, class Tag = decltype([] {})>
 Span<T> shared(detail::Place place = detail::Place::here()) {
     static_assert(N > 0 && std::is_trivially_destructible_v<T>,
                   "shared memory holds at least one element, of a type with no destructor");
-    return {static_cast<T*>(detail::target::shared<T, N, Site>(place)), N};
+    return {static_cast<T*>(detail::target::shared<T, N, Tag>(place)), N};
 }
 
 /// The block's Shape::shared_bytes, uninitialised and aligned to 16 bytes.

@@ -1,27 +1,36 @@
 // The CPU's primitives that need the block's scheduler.
+#include "static_guard.hpp"
+
 #include <accel/detail/fault.hpp>
 
 #include <ctime>
 #include <sched.h>
+#include <utility>
 
 namespace accel::detail::target {
 
 __thread CpuThread cpu_thread;
 
-u64 meet(Meeting meeting) {
+u64 wait_at(Collective collective) {
+    // The block's other threads run on this worker meanwhile, and use its thread-local variables.
     const CpuThread self = cpu_thread;
-    const bool met = self.block->scheduler->meet(self.index, meeting);
-    // The block's other threads have run on this worker meanwhile.
+    StaticGuard* const guards = std::exchange(held_guards, nullptr);
+    const Wakeup wakeup = self.block->scheduler->wait_at(self.index, collective);
     cpu_thread = self;
-    if (!met) {
-        fail_with(meeting.kind == Meeting::Kind::barrier ? Fault::stuck_barrier : Fault::stuck_wave,
-                  {meeting.file, meeting.line});
+    held_guards = guards;
+    if (wakeup == Wakeup::stuck) {
+        const bool is_barrier = collective.kind == Collective::Kind::barrier;
+        fail_with(is_barrier ? Fault::stuck_barrier : Fault::stuck_wave,
+                  {collective.file, collective.line});
     }
-    return meeting.result;
+    if (wakeup == Wakeup::cancelled) {
+        end_thread();
+    }
+    return collective.result;
 }
 
-void* shared_array(const void* site, std::size_t bytes, std::size_t alignment, Place place) {
-    void* const array = cpu_thread.block->scheduler->shared(site, bytes, alignment);
+void* shared_array(const void* key, std::size_t bytes, std::size_t alignment, Place place) {
+    void* const array = cpu_thread.block->scheduler->shared(key, bytes, alignment);
     if (array == nullptr) {
         fail_with(Fault::shared_exhausted, place, bytes, cpu_shared_bytes);
     }
@@ -29,6 +38,9 @@ void* shared_array(const void* site, std::size_t bytes, std::size_t alignment, P
 }
 
 void end_thread() {
+    // A thread that is ending must not fail again for lack of stack.
+    set_stack_limit(0);
+    abandon_held_guards();
     cpu_thread.block->scheduler->end_thread(cpu_thread.index);
     __builtin_unreachable();
 }

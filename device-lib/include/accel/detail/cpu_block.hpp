@@ -5,8 +5,9 @@
 
 namespace accel::detail {
 
-/// A point at which a thread waits for others.
-struct Meeting {
+/// One thread's part in a collective operation: a barrier or a wave operation, at which it waits
+/// for other threads of its block.
+struct Collective {
     enum class Kind { barrier, ballot, shuffle };
 
     Kind kind;
@@ -15,25 +16,53 @@ struct Meeting {
     u64 lanes = 0;
     u32 value = 0;
     u32 from = 0;
-    /// Filled in by the scheduler.
+    /// The scheduler fills this in.
     u64 result = 0;
 };
 
-/// Interleaves the threads of one block.
+/// Why a thread that waited at a collective operation runs again.
+enum class Wakeup {
+    completed,
+    /// The other threads can never arrive, and this one is to report that.
+    stuck,
+    /// The block has failed, and this thread is to end.
+    cancelled,
+};
+
+/// Interleaves the threads of one block. A kernel's threads call it, on the worker that runs them.
 class CpuScheduler {
 public:
-    /// Returns when the others have arrived, or false if they never can.
-    virtual bool meet(u64 index, Meeting& meeting) noexcept = 0;
-    /// Does not return, and does not unwind.
+    /// Runs the block's other threads until this one can go on.
+    virtual Wakeup wait_at(u64 index, Collective& collective) noexcept = 0;
+    /// Ends the calling thread. It does not return, and does not unwind.
     virtual void end_thread(u64 index) noexcept = 0;
-    /// The block's array for `site`, or null when shared memory is used up.
-    virtual void* shared(const void* site, std::size_t bytes, std::size_t alignment) noexcept = 0;
+    /// Returns the block's array that `key` names, or null when shared memory is used up.
+    virtual void* shared(const void* key, std::size_t bytes, std::size_t alignment) noexcept = 0;
 
 protected:
     ~CpuScheduler() = default;
 };
 
 inline constexpr std::size_t cpu_shared_bytes = std::size_t{256} << 10;
+inline constexpr std::size_t cpu_stack_bytes = std::size_t{1} << 20;
+
+// Each function of a kernel file compares the stack pointer with a limit before it takes its frame
+// (see device-lib/src/cpu/stack.cpp). The limit is in the word of the thread's control block that
+// glibc keeps for such checks. It is 0, which every frame passes, while no kernel runs.
+#ifdef __x86_64__
+[[gnu::always_inline]] inline std::uintptr_t stack_limit() {
+    std::uintptr_t limit = 0;
+    asm volatile("mov %%fs:0x70, %0" : "=r"(limit));
+    return limit;
+}
+
+[[gnu::always_inline]] inline void set_stack_limit(std::uintptr_t limit) {
+    asm volatile("mov %0, %%fs:0x70" : : "r"(limit) : "memory");
+}
+#else
+inline std::uintptr_t stack_limit() { return 0; }
+inline void set_stack_limit(std::uintptr_t /*limit*/) {}
+#endif
 
 struct CpuBlock {
     LaunchHeader header{};
@@ -51,6 +80,9 @@ struct CpuKernel {
     /// Runs the threads from `begin` up to `end`, which the scheduler may lower meanwhile.
     void (*run)(const CpuBlock& block, const void* arguments, u64 begin, const u64& end);
     std::size_t argument_bytes;
+    /// Fails the block's launch, as a panic in its first thread would, and returns. It needs no
+    /// fiber and allocates nothing.
+    void (*fail)(const CpuBlock& block, Fault fault, u64 a) noexcept;
 };
 
 } // namespace accel::detail

@@ -127,7 +127,8 @@ struct EntryTag {};
 #if ACCEL_DETAIL_GPU
 
 #ifdef __NVPTX__
-/// The build makes each call an assumption in an entry's twin, and removes it from the entry.
+/// The build makes each call an assumption in an entry's in-bounds variant, and removes it from the
+/// entry itself.
 extern "C" void accel_holds_in_bounds(bool condition) noexcept;
 #else
 inline void accel_holds_in_bounds(bool) noexcept {}
@@ -203,6 +204,9 @@ template <u64 Key, u64 Name>
 
 extern const KernelFile this_kernel_file;
 
+/// See CpuKernel::fail.
+void fail_launch(const CpuBlock& block, Fault fault, u64 a) noexcept;
+
 template <auto F>
 void run_threads(const CpuBlock& block, const void* bytes, u64 begin, const u64& end) {
     const auto arguments = *static_cast<const ArgumentsOf<F>*>(bytes);
@@ -234,8 +238,11 @@ added_by_accel_add_kernels() noexcept {
 template <auto F, u64 Key, u32 MaxThreads, Name Text>
 struct Define {
     static constexpr auto name = Text;
-    static constexpr KernelRecord record{
-        Key, name.text, MaxThreads, &this_kernel_file, {&run_threads<F>, sizeof(ArgumentsOf<F>)}};
+    static constexpr KernelRecord record{Key,
+                                         name.text,
+                                         MaxThreads,
+                                         &this_kernel_file,
+                                         {&run_threads<F>, sizeof(ArgumentsOf<F>), &fail_launch}};
     static constexpr auto exported = &added_by_accel_add_kernels<Key, name_hash<F>()>;
     friend constexpr auto record_of(Identity<Key, name_hash<F>()>) { return &record; }
 };

@@ -17,6 +17,21 @@ namespace accel::detail {
     report_fault(header.context, header.launch, header.kernel, fault, place.file, place.line, a, b);
 }
 
+[[gnu::always_inline]] inline u32 launch_number(const Context& context, u32 launch) {
+    return launch != 0 ? launch : context.replay;
+}
+
+/// Whether a thread of the running launch has failed. A loop that waits for another block asks this
+/// now and then, because that block may have ended. In a graph, whose launches share one number, an
+/// earlier launch of the same kernel counts too.
+[[gnu::always_inline]] inline bool launch_has_failed() {
+    const LaunchHeader header = target::launch();
+    const Context& context = *header.context;
+    return target::load<Scope::device>(&context.failed_launch, Order::relaxed) ==
+               launch_number(context, header.launch) &&
+           target::load<Scope::device>(&context.failed_kernel, Order::relaxed) == header.kernel;
+}
+
 /// An index that knows where it was written, since operator[] can have no default argument.
 struct Index {
     u64 value;

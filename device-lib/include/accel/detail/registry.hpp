@@ -5,8 +5,8 @@
 // "8EntryTagILm<key>E". Its two parameters are a Pack of the arguments and a LaunchHeader.
 //
 // For a memory-bound kernel, each instruction before its first load shows. So on nvptx a small
-// entry has a twin, whose symbol ends in "_in_bounds", for 1-D launches with no more threads than
-// any Span parameter has elements. There the optimiser can prove, and drop, each check of
+// entry has a variant, whose symbol ends in "_in_bounds", for 1-D launches with no more threads
+// than any Span parameter has elements. There the optimiser can prove, and drop, each check of
 // span[index()].
 //
 // accel_add_kernels also compiles the kernel file for the CPU and hides every symbol of that object

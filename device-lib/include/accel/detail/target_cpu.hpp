@@ -24,8 +24,9 @@ extern __thread CpuThread cpu_thread;
 /// it hoists this call.
 [[gnu::const, gnu::noinline]] inline CpuThread& this_thread() noexcept { return cpu_thread; }
 
-u64 meet(Meeting meeting);
-void* shared_array(const void* site, std::size_t bytes, std::size_t alignment, Place place);
+/// Returns the operation's result once the other threads have arrived.
+u64 wait_at(Collective collective);
+void* shared_array(const void* key, std::size_t bytes, std::size_t alignment, Place place);
 [[noreturn]] void end_thread();
 void pause(u32 nanoseconds);
 
@@ -46,12 +47,12 @@ inline u32 wave_size() { return this_thread().block->wave_size; }
 inline u32 lane() { return thread_rank() & (wave_size() - 1); }
 
 inline u64 ballot(u64 lanes, bool vote, Place place) {
-    return meet({Meeting::Kind::ballot, place.file, place.line, lanes, vote ? 1U : 0U});
+    return wait_at({Collective::Kind::ballot, place.file, place.line, lanes, vote ? 1U : 0U});
 }
 
 inline u32 shuffle(u64 lanes, u32 value, u32 from, Place place) {
     return static_cast<u32>(
-        meet({Meeting::Kind::shuffle, place.file, place.line, lanes, value, from}));
+        wait_at({Collective::Kind::shuffle, place.file, place.line, lanes, value, from}));
 }
 
 // For the runtime, a thread runs alone.
@@ -60,13 +61,13 @@ inline u64 ballot(u64 lanes, bool vote) { return vote ? lanes : 0; }
 inline u32 shuffle(u64, u32 value, u32) { return value; }
 inline void converge(u64) {}
 
-inline void barrier(Place place) { meet({Meeting::Kind::barrier, place.file, place.line}); }
+inline void barrier(Place place) { wait_at({Collective::Kind::barrier, place.file, place.line}); }
 inline void* dynamic_shared() { return this_thread().block->dynamic_shared; }
 
-template <class T, std::size_t N, class Site>
+template <class T, std::size_t N, class Tag>
 void* shared(Place place) {
-    static char site;
-    return shared_array(&site, sizeof(SharedStorage<T, N>), alignof(SharedStorage<T, N>), place);
+    static char key;
+    return shared_array(&key, sizeof(SharedStorage<T, N>), alignof(SharedStorage<T, N>), place);
 }
 
 template <Scope>

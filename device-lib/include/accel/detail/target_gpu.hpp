@@ -24,7 +24,7 @@ extern "C" __attribute__((aligned(16))) unsigned char ACCEL_DETAIL_IN_SHARED acc
 
 inline void* dynamic_shared() { return (void*)accel_dynamic_shared; }
 
-template <class T, std::size_t N, class Site>
+template <class T, std::size_t N, class Tag>
 void* shared(Place) {
     [[clang::loader_uninitialized]] static SharedStorage<T, N> ACCEL_DETAIL_IN_SHARED storage;
     return (void*)&storage;

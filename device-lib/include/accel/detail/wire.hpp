@@ -73,6 +73,9 @@ enum class Fault : u32 {
     stuck_barrier,
     stuck_wave,
     shared_exhausted, // a: the bytes needed, b: the limit
+    stack_overflow,   // a: the stack's size
+    static_cycle,
+    out_of_memory, // a: the size of a stack
 };
 
 /// A slot of the fault ring. Only the first thread of a launch to fail writes one. The message is
@@ -145,6 +148,8 @@ struct Context {
     /// The number of the graph replay that is running.
     u32 replay;
     Heap* heap;
+    /// The last kernel that failed, which tells apart the launches of one graph replay.
+    u32 failed_kernel;
     alignas(128) Ring text;
     alignas(128) Calls calls;
 };

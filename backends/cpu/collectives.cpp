@@ -1,4 +1,4 @@
-#include "meetings.hpp"
+#include "collectives.hpp"
 
 #include <algorithm>
 #include <bit>
@@ -7,9 +7,9 @@
 namespace accel::detail {
 namespace {
 
-using Threads = std::span<Meeting* const>;
+using Threads = std::span<Collective* const>;
 
-bool same_place(const Meeting& a, const Meeting& b) {
+bool is_same_call(const Collective& a, const Collective& b) {
     return a.kind == b.kind && a.line == b.line &&
            (a.file == b.file || std::strcmp(a.file, b.file) == 0);
 }
@@ -19,22 +19,23 @@ u32 first_lane(u64 lanes) { return static_cast<u32>(std::countr_zero(lanes)); }
 
 /// Returns the lanes that it completed along with `lane`, or none.
 u64 complete_operation(Threads wave, u64 live, u32 lane) {
-    const Meeting& first = *wave[lane];
+    const Collective& first = *wave[lane];
     const u64 group = (first.lanes & live) | bit(lane);
     u64 votes = 0;
     for (u64 rest = group; rest != 0; rest &= rest - 1) {
-        const Meeting& other = *wave[first_lane(rest)];
-        if (!same_place(first, other) || ((other.lanes ^ first.lanes) & live) != 0) {
+        const Collective& other = *wave[first_lane(rest)];
+        if (!is_same_call(first, other) || ((other.lanes ^ first.lanes) & live) != 0) {
             return 0;
         }
         votes |= other.value != 0 ? bit(first_lane(rest)) : 0;
     }
     for (u64 rest = group; rest != 0; rest &= rest - 1) {
-        Meeting& meeting = *wave[first_lane(rest)];
-        if (meeting.kind == Meeting::Kind::ballot) {
-            meeting.result = votes & meeting.lanes;
+        Collective& collective = *wave[first_lane(rest)];
+        if (collective.kind == Collective::Kind::ballot) {
+            collective.result = votes & collective.lanes;
         } else {
-            meeting.result = (group & bit(meeting.from)) != 0 ? wave[meeting.from]->value : 0;
+            collective.result =
+                (group & bit(collective.from)) != 0 ? wave[collective.from]->value : 0;
         }
     }
     return group;
@@ -47,7 +48,7 @@ u64 complete_wave(Threads wave) {
     for (std::size_t lane = 0; lane < wave.size(); ++lane) {
         if (wave[lane] != nullptr) {
             live |= bit(lane);
-            pending |= wave[lane]->kind != Meeting::Kind::barrier ? bit(lane) : 0;
+            pending |= wave[lane]->kind != Collective::Kind::barrier ? bit(lane) : 0;
         }
     }
     u64 completed = 0;
@@ -62,10 +63,10 @@ u64 complete_wave(Threads wave) {
 std::size_t complete_barrier(Threads waiting, std::span<u32> released) {
     std::size_t count = 0;
     for (u32 rank = 0; rank < waiting.size(); ++rank) {
-        if (const Meeting* meeting = waiting[rank]) {
+        if (const Collective* collective = waiting[rank]) {
             released[count++] = rank;
-            if (meeting->kind != Meeting::Kind::barrier ||
-                !same_place(*meeting, *waiting[released[0]])) {
+            if (collective->kind != Collective::Kind::barrier ||
+                !is_same_call(*collective, *waiting[released[0]])) {
                 return 0;
             }
         }
@@ -75,7 +76,7 @@ std::size_t complete_barrier(Threads waiting, std::span<u32> released) {
 
 } // namespace
 
-std::size_t complete_meetings(Threads waiting, u32 wave_size, std::span<u32> released) {
+std::size_t complete_collectives(Threads waiting, u32 wave_size, std::span<u32> released) {
     std::size_t count = complete_barrier(waiting, released);
     if (count != 0) {
         return count;

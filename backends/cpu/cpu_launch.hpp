@@ -13,22 +13,26 @@ namespace accel::detail {
 
 inline constexpr u32 cpu_block_threads = 1024;
 
-class Grid {
+/// A kernel with its arguments and its shape. The driver makes it when the launch is enqueued, the
+/// stream's thread runs it, and any number of workers then take blocks from it at once.
+class CpuLaunch {
 public:
     /// Copies the request's parameters.
-    Grid(const LaunchRequest& request, u32 wave_size);
+    CpuLaunch(const LaunchRequest& request, u32 wave_size);
 
-    /// Runs every block, on the calling thread and on up to `cores` - 1 of the pool's.
-    Result<> run(ThreadPool& pool, unsigned cores);
+    /// Runs every block, on the calling thread and on up to `cores` - 1 of the pool's. If
+    /// memory runs out, the launch fails through its FaultRecord, as it does for a panic.
+    void run(ThreadPool& pool, unsigned cores) noexcept;
 
+    /// A run of consecutive blocks, by rank.
     struct Chunk {
         u64 begin = 0;
         u64 end = 0;
     };
-    /// The next blocks that no worker has taken. Empty at the end.
+    /// Returns the next blocks that no worker has taken, or an empty chunk at the end.
     Chunk take_chunk();
 
-    /// Has all but what differs from block to block.
+    /// Returns a block in which all is filled in but what differs from block to block.
     [[nodiscard]] const CpuBlock& pattern() const { return pattern_; }
     [[nodiscard]] std::size_t shared_bytes() const { return shared_bytes_; }
     [[nodiscard]] u32 block_threads() const { return block_threads_; }
@@ -37,7 +41,15 @@ public:
         kernel_.run(block, arguments_.data(), begin, end);
     }
 
+    /// Fails the launch, some of whose threads cannot run for lack of memory.
+    void report_out_of_memory() const noexcept {
+        kernel_.fail(pattern_, Fault::out_of_memory, cpu_stack_bytes);
+    }
+
 private:
+    /// Runs blocks on the calling thread until none is left to take.
+    void work() noexcept;
+
     struct alignas(128) Line {
         std::byte bytes[128];
     };
