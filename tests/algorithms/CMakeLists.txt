@@ -2,9 +2,10 @@ include(../conformance/devices.cmake)
 
 add_library(algorithms_kernels STATIC)
 target_link_libraries(algorithms_kernels PUBLIC accel::algorithms)
-accel_add_kernels(algorithms_kernels kernels.hpp)
+accel_add_kernels(algorithms_kernels edge_kernels.hpp kernels.hpp)
 
-add_executable(algorithms_test block_test.cpp contract_test.cpp device_test.cpp)
+add_executable(algorithms_test block_test.cpp contract_test.cpp device_test.cpp
+    ended_threads_test.cpp nan_test.cpp widening_test.cpp)
 target_link_libraries(algorithms_test PRIVATE algorithms_kernels accel_internal accel_doctest_main)
 # The many instances of the checks take longer to optimise than to run.
 target_compile_options(algorithms_test PRIVATE -Og)

@@ -3,16 +3,20 @@
 // Given a Device, a call returns when it is done. Given a Stream, it only enqueues. Inputs and
 // outputs have equal lengths; an output is either the same range as an input or apart from it.
 // The operator of a reduce or a scan must be associative; it need not commute or have an identity.
+//
+// With Plus, Min or Max, reduce and exclusive_scan also take an initial value or an output of a
+// wider number type than the elements', and then accumulate in the widest of the three.
 #pragma once
 
 #include <accel/algorithms/detail/dispatch.hpp>
 #include <accel/algorithms/detail/lengths.hpp>
 #include <accel/algorithms/detail/selection.hpp>
+#include <accel/algorithms/detail/widening.hpp>
 
 namespace accel {
 
 /// out[i] = op(in[i]).
-template <detail::algorithms::Place Where, detail::algorithms::Range In,
+template <detail::algorithms::DeviceOrStream Where, detail::algorithms::Input In,
           detail::algorithms::Output Out, class Op>
 Result<> transform(const Where& where, In&& in, Out&& out, const Op& op) {
     using namespace detail::algorithms;
@@ -22,8 +26,8 @@ Result<> transform(const Where& where, In&& in, Out&& out, const Op& op) {
 }
 
 /// out[i] = op(a[i], b[i]).
-template <detail::algorithms::Place Where, detail::algorithms::Range A, detail::algorithms::Range B,
-          detail::algorithms::Output Out, class Op>
+template <detail::algorithms::DeviceOrStream Where, detail::algorithms::Input A,
+          detail::algorithms::Input B, detail::algorithms::Output Out, class Op>
 Result<> transform(const Where& where, A&& a, B&& b, Out&& out, const Op& op) {
     using namespace detail::algorithms;
     ACCEL_TRY(check_length(where, "transform", "second input", b.size(), a.size()));
@@ -35,7 +39,7 @@ Result<> transform(const Where& where, A&& a, B&& b, Out&& out, const Op& op) {
 
 /// Writes `initial` and the elements, combined in that order, to the one element of `out`. The
 /// same input on the same device gives the same bits.
-template <detail::algorithms::Place Where, detail::algorithms::Range In,
+template <detail::algorithms::DeviceOrStream Where, detail::algorithms::Input In,
           detail::algorithms::OutputFor<In> Out, class Op = Plus>
 Result<> reduce(const Where& where, In&& in, Out&& out,
                 const detail::algorithms::ValueOf<In>& initial = {}, const Op& op = {}) {
@@ -49,21 +53,42 @@ Result<> reduce(const Where& where, In&& in, Out&& out,
                               as<typename Kernel::Operator>(op));
 }
 
-/// As above, but returns the result.
-template <detail::algorithms::Range In, class Op = Plus>
+/// As above, where `out` or `initial` is wider than the elements. A missing `initial` is a zero of
+/// the narrowest type.
+template <detail::algorithms::DeviceOrStream Where, detail::algorithms::Input In,
+          detail::algorithms::Output Out, class Initial = bool, class Op = Plus>
+    requires detail::algorithms::Widens<detail::ValueOf<In>, detail::ValueOf<Out>, Initial, Op>
+Result<> reduce(const Where& where, In&& in, Out&& out, const Initial& initial = {},
+                const Op& /*op*/ = {}) {
+    using namespace detail::algorithms;
+    ACCEL_TRY(check_length(where, "reduce", "output", out.size(), 1));
+    using Plan = Widening<ValueOf<In>, ValueOf<Out>, Initial, Op>;
+    using Operator = typename Plan::Operator;
+    return reduce_in<Operator>(where, in, out, initial_as<typename Plan::Value, Operator>(initial));
+}
+
+/// Returns `initial` and the elements, combined in that order.
+template <detail::algorithms::Input In, class Op = Plus>
 Result<detail::algorithms::ValueOf<In>> reduce(const Device& device, In&& in,
                                                const detail::algorithms::ValueOf<In>& initial = {},
                                                const Op& op = {}) {
-    using T = detail::algorithms::ValueOf<In>;
-    ACCEL_TRY(auto out, device.allocate<T>(1, uninitialized, Memory::pinned));
-    ACCEL_TRY(accel::reduce(device, in, out, initial, op));
-    T result{};
-    ACCEL_TRY(accel::copy(out, std::span(&result, 1)));
-    return result;
+    using namespace detail::algorithms;
+    return fetch_result<ValueOf<In>>(
+        device, [&](auto& out) { return accel::reduce(device, in, out, initial, op); });
+}
+
+/// As above, where `initial` is wider than the elements. It returns a Result of that wider type.
+template <detail::algorithms::Input In, class Initial, class Op = Plus>
+    requires detail::algorithms::Widens<detail::ValueOf<In>, detail::ValueOf<In>, Initial, Op>
+auto reduce(const Device& device, In&& in, const Initial& initial, const Op& op = {}) {
+    using namespace detail::algorithms;
+    using Wide = Accumulator<ValueOf<In>, Initial, Op>;
+    return WideResult<Wide, ValueOf<In>>(fetch_result<Wide>(
+        device, [&](auto& out) { return accel::reduce(device, in, out, initial, op); }));
 }
 
 /// out[i] = in[0], ..., in[i] combined.
-template <detail::algorithms::Place Where, detail::algorithms::Range In,
+template <detail::algorithms::DeviceOrStream Where, detail::algorithms::Input In,
           detail::algorithms::OutputFor<In> Out, class Op = Plus>
 Result<> inclusive_scan(const Where& where, In&& in, Out&& out, const Op& op = {}) {
     using namespace detail::algorithms;
@@ -74,7 +99,7 @@ Result<> inclusive_scan(const Where& where, In&& in, Out&& out, const Op& op = {
 }
 
 /// out[i] = initial, in[0], ..., in[i - 1] combined.
-template <detail::algorithms::Place Where, detail::algorithms::Range In,
+template <detail::algorithms::DeviceOrStream Where, detail::algorithms::Input In,
           detail::algorithms::OutputFor<In> Out, class Op = Plus>
 Result<> exclusive_scan(const Where& where, In&& in, Out&& out,
                         const detail::algorithms::ValueOf<In>& initial = {}, const Op& op = {}) {
@@ -84,6 +109,21 @@ Result<> exclusive_scan(const Where& where, In&& in, Out&& out,
     return run_scan<Kernel>(where, style_for(where), in, out,
                             {as<typename Kernel::Value>(initial), true},
                             as<typename Kernel::Operator>(op));
+}
+
+/// As above, where `out` or `initial` is wider than the elements. A missing `initial` is a zero of
+/// the narrowest type.
+template <detail::algorithms::DeviceOrStream Where, detail::algorithms::Input In,
+          detail::algorithms::Output Out, class Initial = bool, class Op = Plus>
+    requires detail::algorithms::Widens<detail::ValueOf<In>, detail::ValueOf<Out>, Initial, Op>
+Result<> exclusive_scan(const Where& where, In&& in, Out&& out, const Initial& initial = {},
+                        const Op& /*op*/ = {}) {
+    using namespace detail::algorithms;
+    ACCEL_TRY(check_length(where, "exclusive_scan", "output", out.size(), in.size()));
+    using Plan = Widening<ValueOf<In>, ValueOf<Out>, Initial, Op>;
+    using Operator = typename Plan::Operator;
+    return exclusive_scan_in<Operator>(where, in, out,
+                                       initial_as<typename Plan::Value, Operator>(initial));
 }
 
 } // namespace accel

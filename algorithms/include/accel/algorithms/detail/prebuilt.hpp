@@ -3,6 +3,7 @@
 #pragma once
 
 #include <accel/algorithms/declare.hpp>
+#include <accel/algorithms/detail/convert.hpp>
 
 ACCEL_TRANSFORM(accel::Plus, std::uint32_t, std::uint32_t, std::uint32_t);
 ACCEL_TRANSFORM(accel::Minus, std::uint32_t, std::uint32_t, std::uint32_t);
@@ -40,3 +41,9 @@ ACCEL_REDUCE(std::int32_t, accel::Min);
 ACCEL_REDUCE(std::int32_t, accel::Max);
 ACCEL_REDUCE(std::int64_t, accel::Min);
 ACCEL_REDUCE(std::int64_t, accel::Max);
+
+// These serve the calls that accumulate in a wider type: see widening.hpp.
+ACCEL_DETAIL_ALGORITHM(block_threads, WideSum<std::uint64_t, std::int32_t>::reduce);
+ACCEL_DETAIL_ALGORITHM(block_threads, WideSum<std::uint64_t, std::uint32_t>::reduce);
+ACCEL_DETAIL_ALGORITHM(block_threads, WideSum<double, float>::reduce);
+ACCEL_DETAIL_ALGORITHM(block_threads, convert_numbers);

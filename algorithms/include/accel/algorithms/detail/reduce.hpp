@@ -7,9 +7,9 @@
 
 namespace accel::detail::algorithms {
 
-/// One thread's reduce. `count` is at least 1.
-template <class T, class Op>
-T fold(const T* values, u64 count, const Op& op) {
+/// Reduces `count` values, of which there is at least one, in a single thread and in the type T.
+template <class T, class In, class Op>
+T fold(const In* values, u64 count, const Op& op) {
     if constexpr (Commutative<Op, T>) {
         // Independent totals let the compiler use the CPU's vector registers.
         constexpr u32 ways = 16;
@@ -19,11 +19,11 @@ T fold(const T* values, u64 count, const Op& op) {
         }
         for (; count >= ways; count -= ways, values += ways) {
             for (u32 i = 0; i < ways; ++i) {
-                totals[i] = op(totals[i], values[i]);
+                totals[i] = op(totals[i], static_cast<T>(values[i]));
             }
         }
         for (u64 i = 0; i < count; ++i) {
-            totals[i] = op(totals[i], values[i]);
+            totals[i] = op(totals[i], static_cast<T>(values[i]));
         }
         return fold_in_order(totals, ways, op);
     } else {
@@ -31,13 +31,14 @@ T fold(const T* values, u64 count, const Op& op) {
     }
 }
 
-template <u32 Threads, u32 Height, u32 MaxBlocks, class T, class Op>
+/// Reduces elements of type In in the type T. They differ only for a sum of numbers.
+template <u32 Threads, u32 Height, u32 MaxBlocks, class T, class Op, class In = T>
 struct TiledReduce {
     static_assert(check_element<T>());
     using Value = T;
     using Operator = Op;
     static constexpr u32 threads = Threads;
-    static constexpr u32 width = row_width<T>();
+    static constexpr u32 width = row_width<In>();
     static constexpr u32 tile = Threads * Height * width;
     static constexpr u32 max_blocks = MaxBlocks;
     /// Up to here, reading the tiles one after another takes less time than a second launch.
@@ -46,9 +47,15 @@ struct TiledReduce {
     /// Writes a total for each block. A launch of one block is the last, and applies `initial`.
     static void reduce(const void* in, u64 count, u64 share, void* out, T initial, Op op) {
         const u64 first = block_index().x * share;
-        const T* values = static_cast<const T*>(in) + first;
+        const In* values = static_cast<const In*>(in) + first;
         const u64 size = count - first < share ? count - first : share;
-        const T total = is_serial() ? fold(values, size, op) : block_total(values, size, op);
+        if constexpr (MayPanic<Op, T>) {
+            // If this block panics, the next launch finds a real element in place of its total.
+            if (thread_index().x == 0 && grid_size().x != 1) {
+                static_cast<T*>(out)[block_index().x] = values[0];
+            }
+        }
+        const T total = is_serial() ? fold<T>(values, size, op) : block_total(values, size, op);
         if (thread_index().x == 0) {
             static_cast<T*>(out)[block_index().x] =
                 grid_size().x == 1 ? static_cast<T>(op(initial, total)) : total;
@@ -58,8 +65,8 @@ struct TiledReduce {
 private:
     static constexpr u32 per_thread = Height * width;
 
-    /// For thread 0.
-    ACCEL_DETAIL_INLINE static T block_total(const T* values, u64 size, const Op& op) {
+    /// Only thread 0 gets the result.
+    ACCEL_DETAIL_INLINE static T block_total(const In* values, u64 size, const Op& op) {
         T* totals = shared<T, Threads / min_wave_size, TiledReduce>().data();
         const u32 wave = thread_index().x / wave_size();
         u32 waves = Threads / wave_size();
@@ -70,6 +77,10 @@ private:
             const u64 share = divide_up(size, tile) * wave_size() * per_thread;
             waves = static_cast<u32>(divide_up(size, share));
             if (wave < waves) {
+                if (lane() == 0) {
+                    // If this wave panics, thread 0 finds a real element in place of its total.
+                    totals[wave] = values[wave * share];
+                }
                 const u64 rest = size - wave * share;
                 total = wave_total(values + wave * share, rest < share ? rest : share, op);
             }
@@ -81,15 +92,16 @@ private:
         return thread_index().x == 0 ? fold_in_order(totals, waves, op) : total;
     }
 
-    /// Of the elements that fall to this thread when a block's loads are coalesced.
-    ACCEL_DETAIL_INLINE static T thread_total(const T* values, u64 size, const Op& op) {
+    /// Returns the total of the elements that fall to this thread when a block's loads are
+    /// coalesced.
+    ACCEL_DETAIL_INLINE static T thread_total(const In* values, u64 size, const Op& op) {
         const Rows rows{thread_index().x * width, Threads * width};
         T total = identity<Op, T>();
-        Items<T, Height, width> items;
+        Items<In, Height, width> items;
         const auto add_items = [&] {
             ACCEL_DETAIL_UNROLL
             for (u32 i = 0; i < per_thread; ++i) {
-                total = op(total, items.at[i / width][i % width]);
+                total = op(total, static_cast<T>(items.at[i / width][i % width]));
             }
         };
         u64 first = 0;
@@ -100,13 +112,14 @@ private:
             }
         }
         for (; first < size; first += tile) {
-            items.load_part(values + first, rows, at_most(size - first, tile), identity<Op, T>());
+            items.load_part(values + first, rows, at_most(size - first, tile), identity<Op, In>());
             add_items();
         }
         return total;
     }
 
-    /// For lane 0. Each lane takes consecutive elements, which keeps the operands in order.
+    /// Only lane 0 gets the result. Each lane takes consecutive elements, which keeps the operands
+    /// in order.
     ACCEL_DETAIL_INLINE static T wave_total(const T* values, u64 size, const Op& op) {
         const u32 step = wave_size() * per_thread;
         const Rows rows{lane() * per_thread, width};
@@ -117,7 +130,8 @@ private:
             if (part == step && are_aligned(values)) {
                 items.load_whole(values + first, rows);
             } else {
-                items.load_part(values + first, rows, part, T{});
+                // A lane that has no element may stand in for one that has panicked.
+                items.load_part(values + first, rows, part, T(values[first]));
             }
             T own = items.at[0][0];
             ACCEL_DETAIL_UNROLL
@@ -135,8 +149,13 @@ private:
     }
 };
 
-/// Enough blocks to fill a large GPU several times, and few enough that their totals are one tile.
+/// There are enough blocks to fill a large GPU several times, and so few that their totals are one
+/// tile.
 template <class T, class Op>
 using Reduce = TiledReduce<block_threads, rows_within<T>(16), 4096, T, Op>;
+
+/// Sums 32-bit numbers in 64 bits. Reduce<T, Plus> combines its blocks' totals.
+template <class T, class In>
+using WideSum = TiledReduce<block_threads, rows_within<In>(16), 4096, T, Plus, In>;
 
 } // namespace accel::detail::algorithms

@@ -1,7 +1,8 @@
-// The kernels of both scans, which read and write each element once. board.hpp joins the tiles.
+// The kernels of both scans, which read and write each element once. The tiles are joined as
+// look_back.hpp describes.
 #pragma once
 
-#include <accel/algorithms/detail/board.hpp>
+#include <accel/algorithms/detail/look_back.hpp>
 #include <accel/algorithms/detail/reduce.hpp>
 
 namespace accel::detail::algorithms {
@@ -32,20 +33,20 @@ struct TiledScan {
     static constexpr u32 width = row_width<T>();
     static constexpr u32 tile = Threads * Height * width;
 
-    static void clear(u64* board, u64 words) {
+    static void clear(u64* states, u64 words) {
         if (index() < words) {
-            board[index()] = 0;
+            states[index()] = 0;
         }
     }
 
-    /// Exclusive if `initial` exists. A launch of one block needs no board.
-    static void scan(const void* in, u64 count, void* out, u64* board, Prefix<T> initial, Op op) {
+    /// The scan is exclusive if `initial` exists. A launch of one block needs no `states`.
+    static void scan(const void* in, u64 count, void* out, u64* states, Prefix<T> initial, Op op) {
         if (is_serial()) {
-            scan_alone(static_cast<const T*>(in), count, static_cast<T*>(out), Board<T>(board),
-                       initial, op);
+            scan_alone(static_cast<const T*>(in), count, static_cast<T*>(out),
+                       TileStates<T>(states), initial, op);
         } else {
-            scan_together(static_cast<const T*>(in), count, static_cast<T*>(out), Board<T>(board),
-                          initial, op);
+            scan_together(static_cast<const T*>(in), count, static_cast<T*>(out),
+                          TileStates<T>(states), initial, op);
         }
     }
 
@@ -53,26 +54,26 @@ private:
     using Held = Items<T, Height, width>;
 
     struct Exchange {
-        /// Each wave's total, and later its prefix.
+        /// This holds each wave's total, and later its prefix.
         T waves[Threads / min_wave_size];
         u32 tile;
     };
 
     static bool is_only_tile() { return grid_size().x == 1; }
 
-    static void scan_alone(const T* in, u64 count, T* out, Board<T> board, const Prefix<T>& initial,
-                           const Op& op) {
-        const u32 number = is_only_tile() ? 0 : board.take_tile();
+    static void scan_alone(const T* in, u64 count, T* out, TileStates<T> states,
+                           const Prefix<T>& initial, const Op& op) {
+        const u32 number = is_only_tile() ? 0 : states.take_tile();
         const u64 first = u64{number} * serial_tile;
         const u32 size = at_most(count - first, serial_tile);
         Prefix<T> prefix = initial;
         if (!is_only_tile()) {
-            const T total = fold(in + first, size, op);
+            const T total = fold<T>(in + first, size, op);
             if (number != 0) {
-                board.post(number, Posted::tile_total, total);
-                prefix.set(board.look_back_alone(number, op));
+                states.post(number, Posted::tile_total, total);
+                prefix.set(states.look_back_alone(number, op));
             }
-            board.post(number, Posted::running_total, prefix.then(total, op));
+            states.post(number, Posted::running_total, prefix.then(total, op));
         }
         // The tile's own sum stays apart from the prefix, against which small floats would vanish.
         T own = in[first];
@@ -84,14 +85,15 @@ private:
         }
     }
 
-    ACCEL_DETAIL_INLINE static void scan_together(const T* in, u64 count, T* out, Board<T> board,
-                                                  const Prefix<T>& initial, const Op& op) {
+    ACCEL_DETAIL_INLINE static void scan_together(const T* in, u64 count, T* out,
+                                                  TileStates<T> states, const Prefix<T>& initial,
+                                                  const Op& op) {
         Exchange& exchange = *shared<Exchange, 1, TiledScan>().data();
         const u32 wave = thread_index().x / wave_size();
         u32 number = 0;
         if (!is_only_tile()) {
             if (thread_index().x == 0) {
-                exchange.tile = board.take_tile();
+                exchange.tile = states.take_tile();
             }
             barrier();
             number = exchange.tile;
@@ -109,13 +111,17 @@ private:
             const T padding = in[first];
             items.load_part(in + first, rows, size, padding);
         }
+        if (MayPanic<Op, T> && lane() == 0) {
+            // If this wave panics, the others find a real element here in place of its total.
+            exchange.waves[wave] = items.at[0][0];
+        }
         const T wave_total = scan_rows(items, op);
         if (lane() == 0) {
             exchange.waves[wave] = wave_total;
         }
         barrier();
         if (wave == 0) {
-            find_prefixes(exchange.waves, number, board, initial, op);
+            find_prefixes(exchange.waves, number, states, initial, op);
         }
         barrier();
 
@@ -139,26 +145,26 @@ private:
                 row[i] = static_cast<T>(op(row[i - 1], row[i]));
             }
             row[width - 1] = earlier_rows.then(wave_scan(row[width - 1], op), op);
-            earlier_rows.set(shuffle(row[width - 1], wave_size() - 1));
+            earlier_rows.set(shuffle_operand<Op>(row[width - 1], wave_size() - 1));
         }
         return earlier_rows.value;
     }
 
-    /// Run by one wave. Replaces each wave's total with all that precedes that wave.
-    ACCEL_DETAIL_INLINE static void find_prefixes(T* totals, u32 number, Board<T> board,
+    /// One wave calls this. It replaces each wave's total with all that precedes that wave.
+    ACCEL_DETAIL_INLINE static void find_prefixes(T* totals, u32 number, TileStates<T> states,
                                                   Prefix<T> prefix, const Op& op) {
         const u32 waves = Threads / wave_size();
         const T scanned = wave_scan(totals[lane() % waves], op);
-        const T total = shuffle(scanned, waves - 1);
-        const T below = shuffle(scanned, lane() - 1);
+        const T total = shuffle_operand<Op>(scanned, waves - 1);
+        const T below = shuffle_operand<Op>(scanned, lane() - 1);
         if (number != 0) {
             if (lane() == 0) {
-                board.post(number, Posted::tile_total, total);
+                states.post(number, Posted::tile_total, total);
             }
-            prefix.set(board.look_back(number, op));
+            prefix.set(states.look_back(number, op));
         }
         if (lane() == 0 && !is_only_tile()) {
-            board.post(number, Posted::running_total, prefix.then(total, op));
+            states.post(number, Posted::running_total, prefix.then(total, op));
         }
         if (lane() < waves) {
             totals[lane()] = lane() == 0 ? prefix.value : prefix.then(below, op);
@@ -173,7 +179,7 @@ private:
         for (auto& row : items.at) {
             row[width - 1] = prefix.then(row[width - 1], op);
             // Lane 0 gets the last lane's, which precedes its next row.
-            const T below = shuffle(row[width - 1], lane() - 1);
+            const T below = shuffle_operand<Op>(row[width - 1], lane() - 1);
             Prefix<T> before = incoming;
             if (lane() != 0) {
                 before.set(below);
@@ -192,7 +198,7 @@ private:
 
 inline constexpr u32 scan_threads = 128;
 
-/// Tiles of 40 KiB: the fewer there are, the less of the time goes to looking back. Small blocks
+/// A tile has 40 KiB: the fewer there are, the less of the time goes to looking back. Small blocks
 /// let a compute unit hold several, so that some load while others wait.
 template <class T, class Op>
 using Scan = TiledScan<scan_threads, rows_within<T>(80), T, Op>;

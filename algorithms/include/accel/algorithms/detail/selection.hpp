@@ -11,7 +11,7 @@ template <class T>
 concept PrebuiltType =
     OneOf<T, int, unsigned, long, unsigned long, long long, unsigned long long, float, double>;
 
-/// accel's name for a standard operator.
+/// This is accel's own form of a standard operator, and any other operator itself.
 template <class Op, class T>
 using Named = std::conditional_t<
     OneOf<Op, std::plus<>, std::plus<T>>, Plus,
@@ -47,7 +47,7 @@ using TransformFor =
     std::conditional_t<std::same_as<Out, A> && std::same_as<Out, B>,
                        Transform<typename S::Operator, T, T, T>, Transform<Op, Out, A, B>>;
 
-/// A value or an operator, as the selected kernel takes it.
+/// Returns a value or an operator in the form that the selected kernel takes.
 template <class To, class From>
 To as(const From& from) {
     if constexpr (std::same_as<To, From>) {

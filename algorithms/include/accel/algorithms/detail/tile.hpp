@@ -25,7 +25,7 @@ using u64 = std::uint64_t;
 
 inline constexpr u32 block_threads = 256;
 inline constexpr u32 min_wave_size = 32;
-/// In elements.
+/// In the serial style a tile has this many elements.
 inline constexpr u32 serial_tile = 16384;
 
 inline bool is_serial() { return ACCEL_DETAIL_GPU == 0 && block_size().x == 1; }

@@ -2,10 +2,35 @@
 #pragma once
 
 #include <accel/algorithms/detail/tile.hpp>
+#include <accel/algorithms/operators.hpp>
 
 namespace accel::detail::algorithms {
 
-/// `count` is at least 1.
+/// On AMD a panic ends a whole wave. Elsewhere the other lanes go on.
+#ifdef __AMDGCN__
+inline constexpr bool lanes_fail_alone = false;
+#else
+inline constexpr bool lanes_fail_alone = true;
+#endif
+
+/// Returns `from`, or this lane if that one has panicked in the operator. A shuffle from a lane
+/// that has ended gives an arbitrary value, on which the operator might hang or index wildly.
+template <class Op, class T>
+ACCEL_DETAIL_INLINE u32 source_lane(u32 from) {
+    if constexpr (lanes_fail_alone && MayPanic<Op, T>) {
+        return (ballot(true) >> (from & (wave_size() - 1)) & 1) != 0 ? from : lane();
+    } else {
+        return from;
+    }
+}
+
+/// Shuffles a value that Op will get as an operand.
+template <class Op, class T>
+ACCEL_DETAIL_INLINE T shuffle_operand(const T& value, u32 from) {
+    return shuffle(value, source_lane<Op, T>(from));
+}
+
+/// Combines `count` values, of which there is at least one.
 template <class T, class Op>
 ACCEL_DETAIL_INLINE T fold_in_order(const T* values, u64 count, const Op& op) {
     T total = values[0];
@@ -15,12 +40,12 @@ ACCEL_DETAIL_INLINE T fold_in_order(const T* values, u64 count, const Op& op) {
     return total;
 }
 
-/// The values of the lanes up to and including this one, combined.
+/// Returns the values of the lanes up to and including this one, combined.
 template <class T, class Op>
 ACCEL_DETAIL_INLINE T wave_scan(T value, const Op& op) {
     ACCEL_DETAIL_UNROLL
     for (u32 distance = 1; distance < wave_size(); distance *= 2) {
-        const T below = shuffle(value, lane() - distance);
+        const T below = shuffle_operand<Op>(value, lane() - distance);
         if (lane() >= distance) {
             value = static_cast<T>(op(below, value));
         }
@@ -28,14 +53,15 @@ ACCEL_DETAIL_INLINE T wave_scan(T value, const Op& op) {
     return value;
 }
 
-/// Gives lane 0 the values of the first `count` lanes, combined.
-template <class T, class Op>
+/// Gives lane 0 the values of the first `count` lanes, combined from the first to the last, or the
+/// other way round.
+template <bool Backwards = false, class T, class Op>
 ACCEL_DETAIL_INLINE T wave_reduce(T value, u32 count, const Op& op) {
     ACCEL_DETAIL_UNROLL
     for (u32 distance = 1; distance < wave_size(); distance *= 2) {
-        const T above = shuffle(value, lane() + distance);
+        const T above = shuffle_operand<Op>(value, lane() + distance);
         if (lane() + distance < count) {
-            value = static_cast<T>(op(value, above));
+            value = static_cast<T>(Backwards ? op(above, value) : op(value, above));
         }
     }
     return value;

@@ -4,6 +4,7 @@
 // A tile posts its own total as soon as it has it. It then reads back over earlier tiles, combining
 // their totals until it meets one that has posted a running total, and posts its own running total.
 // Tiles are numbered in the order in which blocks start, so a block only waits for running ones.
+// A block that panics never posts, so those that look back also watch for the launch's failure.
 #pragma once
 
 #include <accel/algorithms/detail/wave.hpp>
@@ -12,16 +13,17 @@ namespace accel::detail::algorithms {
 
 enum class Posted : u32 { nothing, tile_total, running_total };
 
-/// Zeroed memory that holds a counter and then an entry for each tile.
+/// What the tiles of one scan have posted. It is a view, which each block makes for itself, of
+/// zeroed memory that holds a counter and then an entry for each tile.
 ///
 /// Each 64-bit word of an entry carries 32 bits of the value beside the status. An entry whose
 /// words agree on the status is therefore whole, and no access needs a fence.
 template <class T>
-class Board {
+class TileStates {
 public:
     static constexpr u64 words_for(u64 tiles) { return counter_words + tiles * entry_words; }
 
-    explicit Board(u64* words) : words_(words) {}
+    explicit TileStates(u64* words) : words_(words) {}
 
     [[nodiscard]] ACCEL_DETAIL_INLINE u32 take_tile() const {
         return static_cast<u32>(atomic_add(words_[0], 1));
@@ -36,11 +38,12 @@ public:
         }
     }
 
-    /// All that precedes `tile`, which is not the first. For a thread on its own.
+    /// Returns all that precedes `tile`, which is not the first. One thread calls it alone.
     template <class Op>
     T look_back_alone(u32 tile, const Op& op) const {
         T prefix{};
-        for (u32 next = tile;;) {
+        for (u32 next = tile, step = 1;; ++step) {
+            end_if_launch_failed<Op>(step);
             T value;
             const Posted status = read(next - 1, value);
             if (status == Posted::nothing) {
@@ -55,13 +58,14 @@ public:
         }
     }
 
-    /// The same for a whole wave, whose lanes read a tile each and retry together.
+    /// Does the same for a whole wave, whose lanes read a tile each and retry together.
     template <class Op>
     ACCEL_DETAIL_INLINE T look_back(u32 tile, const Op& op) const {
-        const auto backwards = [&](const T& later, const T& earlier) { return op(earlier, later); };
         pause(poll_interval);
         T prefix{};
-        for (u32 next = tile;;) {
+        for (u32 next = tile, step = 1;; ++step) {
+            end_if_launch_failed<Op>(step);
+            end_if_lane_lost<Op>();
             // The first tile only ever posts a running total, which hides the lanes beyond it.
             T value;
             const Posted status = read(lane() < next ? next - 1 - lane() : 0, value);
@@ -71,12 +75,13 @@ public:
                 pause(poll_interval);
                 continue;
             }
-            value = wave_reduce(
-                value, at_most(static_cast<u32>(std::popcount(needed)), wave_size()), backwards);
+            value = wave_reduce<true>(
+                value, at_most(static_cast<u32>(std::popcount(needed)), wave_size()), op);
             if (lane() == 0) {
                 prefix = next == tile ? value : static_cast<T>(op(value, prefix));
             }
             if (running != 0) {
+                end_if_lane_lost<Op>();
                 return shuffle(prefix, 0);
             }
             next -= wave_size();
@@ -87,8 +92,30 @@ private:
     /// The counter has a cache line to itself, away from the entries that blocks poll.
     static constexpr u32 counter_words = 16;
     static constexpr u32 entry_words = (sizeof(T) + 3) / 4;
-    /// In nanoseconds. Polling sooner only slows the posts that it waits for.
+    /// This is in nanoseconds. Polling sooner only slows the posts that it waits for.
     static constexpr u32 poll_interval = 400;
+    /// A look-back seldom takes this many steps, so a healthy scan pays little for the check.
+    static constexpr u32 steps_per_check = 32;
+
+    /// With a built-in operator only the CPU can lose a block, when it runs out of memory.
+    template <class Op>
+    ACCEL_DETAIL_INLINE static void end_if_launch_failed(u32 step) {
+        if constexpr (MayPanic<Op, T> || ACCEL_DETAIL_GPU == 0) {
+            if (step % steps_per_check == 0 && launch_has_failed()) [[unlikely]] {
+                target::end_thread();
+            }
+        }
+    }
+
+    /// A wave that lacks a lane would miss that lane's tile, and could run past the first one.
+    template <class Op>
+    ACCEL_DETAIL_INLINE static void end_if_lane_lost() {
+        if constexpr (lanes_fail_alone && (MayPanic<Op, T> || ACCEL_DETAIL_GPU == 0)) {
+            if (ballot(true) != all_lanes >> (64 - wave_size())) [[unlikely]] {
+                target::end_thread();
+            }
+        }
+    }
 
     [[nodiscard]] ACCEL_DETAIL_INLINE u64* entry(u32 tile) const {
         return words_ + words_for(tile);
@@ -110,5 +137,9 @@ private:
 
     u64* words_;
 };
+
+/// The tests of the look-back know the class by this name.
+template <class T>
+using Board = TileStates<T>;
 
 } // namespace accel::detail::algorithms
