@@ -42,8 +42,9 @@ public:
     template <class Op>
     T look_back_alone(u32 tile, const Op& op) const {
         T prefix{};
-        for (u32 next = tile, step = 1;; ++step) {
-            end_if_launch_failed<Op>(step);
+        u32 steps = 0;
+        for (u32 next = tile;;) {
+            end_if_launch_failed<Op>(++steps);
             T value;
             const Posted status = read(next - 1, value);
             if (status == Posted::nothing) {
@@ -63,8 +64,9 @@ public:
     ACCEL_DETAIL_INLINE T look_back(u32 tile, const Op& op) const {
         pause(poll_interval);
         T prefix{};
-        for (u32 next = tile, step = 1;; ++step) {
-            end_if_launch_failed<Op>(step);
+        u32 steps = 0;
+        for (u32 next = tile;;) {
+            end_if_launch_failed<Op>(++steps);
             end_if_lane_lost<Op>();
             // The first tile only ever posts a running total, which hides the lanes beyond it.
             T value;
@@ -99,9 +101,9 @@ private:
 
     /// With a built-in operator only the CPU can lose a block, when it runs out of memory.
     template <class Op>
-    ACCEL_DETAIL_INLINE static void end_if_launch_failed(u32 step) {
+    ACCEL_DETAIL_INLINE static void end_if_launch_failed(u32 steps) {
         if constexpr (MayPanic<Op, T> || ACCEL_DETAIL_GPU == 0) {
-            if (step % steps_per_check == 0 && launch_has_failed()) [[unlikely]] {
+            if (steps % steps_per_check == 0 && launch_has_failed()) [[unlikely]] {
                 target::end_thread();
             }
         }
