@@ -59,15 +59,18 @@ public:
         }
     }
 
-    /// Does the same for a whole wave, whose lanes read a tile each and retry together.
+    /// Does the same for a whole wave, whose lanes read a tile each and retry together. If one of
+    /// them panics, the others get `fallback`.
     template <class Op>
-    ACCEL_DETAIL_INLINE T look_back(u32 tile, const Op& op) const {
+    ACCEL_DETAIL_INLINE T look_back(u32 tile, const Op& op, const T& fallback = {}) const {
         pause(poll_interval);
         T prefix{};
         u32 steps = 0;
         for (u32 next = tile;;) {
             end_if_launch_failed<Op>(++steps);
-            end_if_lane_lost<Op>();
+            if (has_lost_lane<Op>()) {
+                return fallback;
+            }
             // The first tile only ever posts a running total, which hides the lanes beyond it.
             T value;
             const Posted status = read(lane() < next ? next - 1 - lane() : 0, value);
@@ -83,8 +86,7 @@ public:
                 prefix = next == tile ? value : static_cast<T>(op(value, prefix));
             }
             if (running != 0) {
-                end_if_lane_lost<Op>();
-                return shuffle(prefix, 0);
+                return has_lost_lane<Op>() ? fallback : shuffle(prefix, 0);
             }
             next -= wave_size();
         }
@@ -109,13 +111,14 @@ private:
         }
     }
 
-    /// A wave that lacks a lane would miss that lane's tile, and could run past the first one.
+    /// A wave that lacks a lane would miss that lane's tile, and could run past the first one. It
+    /// must not simply end: on AMD the lost lane may report its panic only after the others return.
     template <class Op>
-    ACCEL_DETAIL_INLINE static void end_if_lane_lost() {
-        if constexpr (lanes_fail_alone && (MayPanic<Op, T> || ACCEL_DETAIL_GPU == 0)) {
-            if (ballot(true) != all_lanes >> (64 - wave_size())) [[unlikely]] {
-                target::end_thread();
-            }
+    ACCEL_DETAIL_INLINE static bool has_lost_lane() {
+        if constexpr (MayPanic<Op, T>) {
+            return ballot(true) != all_lanes >> (64 - wave_size());
+        } else {
+            return false;
         }
     }
 

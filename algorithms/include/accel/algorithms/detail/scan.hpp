@@ -161,7 +161,7 @@ private:
             if (lane() == 0) {
                 states.post(number, Posted::tile_total, total);
             }
-            prefix.set(states.look_back(number, op));
+            prefix.set(states.look_back(number, op, total));
         }
         if (lane() == 0 && !is_only_tile()) {
             states.post(number, Posted::running_total, prefix.then(total, op));

@@ -6,18 +6,12 @@
 
 namespace accel::detail::algorithms {
 
-/// On AMD a panic ends a whole wave. Elsewhere the other lanes go on.
-#ifdef __AMDGCN__
-inline constexpr bool lanes_fail_alone = false;
-#else
-inline constexpr bool lanes_fail_alone = true;
-#endif
-
 /// Returns `from`, or this lane if that one has panicked in the operator. A shuffle from a lane
 /// that has ended gives an arbitrary value, on which the operator might hang or index wildly.
+/// This holds on AMD too, where a panic may end its wave only after the other lanes have run on.
 template <class Op, class T>
 ACCEL_DETAIL_INLINE u32 source_lane(u32 from) {
-    if constexpr (lanes_fail_alone && MayPanic<Op, T>) {
+    if constexpr (MayPanic<Op, T>) {
         return (ballot(true) >> (from & (wave_size() - 1)) & 1) != 0 ? from : lane();
     } else {
         return from;
