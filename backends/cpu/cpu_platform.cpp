@@ -2,7 +2,7 @@
 #include "../backends.hpp"
 #include "base/errors.hpp"
 #include "cpu_driver.hpp"
-#include "grid.hpp"
+#include "cpu_launch.hpp"
 
 #include <sys/utsname.h>
 #include <unistd.h>
