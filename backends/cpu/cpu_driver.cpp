@@ -19,14 +19,6 @@ constexpr std::size_t allocation_alignment = 256;
 CpuStream& from(StreamHandle stream) { return *reinterpret_cast<CpuStream*>(stream); }
 CpuEvent& from(EventHandle event) { return *reinterpret_cast<CpuEvent*>(event); }
 
-template <class Work>
-Result<> enqueue(StreamHandle stream, Work work) {
-    return from(stream).enqueue([work = std::move(work)]() -> Result<> {
-        work();
-        return success();
-    });
-}
-
 class CpuDriver final : public Driver {
 public:
     explicit CpuDriver(const DeviceInfo& info)
@@ -61,7 +53,7 @@ public:
     Result<Reach> reach_of(const void* /*address*/) override { return Reach::both; }
 
     Result<> copy(StreamHandle stream, const CopyRequest& request) override {
-        return enqueue(stream, [request] {
+        return from(stream).enqueue([request] {
             for (std::size_t row = 0; row < request.rows; ++row) {
                 std::memmove(static_cast<std::byte*>(request.to) + row * request.to_pitch,
                              static_cast<const std::byte*>(request.from) + row * request.from_pitch,
@@ -72,7 +64,7 @@ public:
 
     Result<> fill(StreamHandle stream, void* address, std::uint32_t value, unsigned unit,
                   std::size_t count) override {
-        return enqueue(stream, [=] {
+        return from(stream).enqueue([=] {
             if (unit == 1 || value == 0) {
                 std::memset(address, static_cast<int>(value), count * unit);
             } else if (unit == 2) {
@@ -93,15 +85,18 @@ public:
         return success();
     }
 
-    Result<> wait(StreamHandle stream) override { return from(stream).wait(); }
+    Result<> wait(StreamHandle stream) override {
+        from(stream).wait();
+        return success();
+    }
     Result<bool> is_done(StreamHandle stream) override { return from(stream).is_done(); }
 
     Result<> order_after(StreamHandle stream, EventHandle event) override {
-        return enqueue(stream, [mark = from(event).mark()] { mark.wait(); });
+        return from(stream).enqueue([mark = from(event).mark()] { mark.wait(); });
     }
 
     Result<> call_back(StreamHandle stream, StreamCallback& callback) override {
-        return enqueue(stream, [&callback] { callback.run(true); });
+        return from(stream).enqueue([&callback] { callback.run(true); });
     }
 
     Result<EventHandle> create_event(bool /*timed*/) override {
@@ -144,8 +139,8 @@ public:
     }
 
     Result<> launch(StreamHandle stream, const LaunchRequest& request) override {
-        return enqueue(stream, [work = std::make_shared<CpuLaunch>(request, wave_size_),
-                                pool = pool_, cores = cores_] { work->run(*pool, cores); });
+        return from(stream).enqueue([work = std::make_shared<CpuLaunch>(request, wave_size_),
+                                     pool = pool_, cores = cores_] { work->run(*pool, cores); });
     }
 
 private:

@@ -19,7 +19,6 @@ struct CpuStream::Queue {
     std::uint64_t finished = 0;
     /// The least count of finished tasks that a waiter needs, so that none wakes for every task.
     std::uint64_t awaited = UINT64_MAX;
-    Result<> outcome = success();
     bool closing = false;
 
     void serve() {
@@ -32,12 +31,9 @@ struct CpuStream::Queue {
             Task task = std::move(tasks.front());
             tasks.pop_front();
             lock.unlock();
-            Result<> result = task();
+            task();
             task = nullptr;
             lock.lock();
-            if (outcome && !result) {
-                outcome = std::move(result);
-            }
             if (++finished >= awaited) {
                 awaited = UINT64_MAX;
                 progressed.notify_all();
@@ -85,13 +81,12 @@ Result<> CpuStream::enqueue(Task task) {
     return success();
 }
 
-Result<> CpuStream::wait() {
+void CpuStream::wait() {
     std::unique_lock lock(queue_->mutex);
     for (const std::uint64_t needed = queue_->queued; queue_->finished < needed;) {
         queue_->awaited = std::min(queue_->awaited, needed);
         queue_->progressed.wait(lock);
     }
-    return std::exchange(queue_->outcome, success());
 }
 
 bool CpuStream::is_done() const {
@@ -111,10 +106,7 @@ Result<> CpuEvent::record(CpuStream& stream) {
     auto reached = std::make_shared<std::promise<Clock::time_point>>();
     Mark mark = reached->get_future();
     const std::lock_guard lock(mutex_);
-    ACCEL_TRY(stream.enqueue([reached]() -> Result<> {
-        reached->set_value(Clock::now());
-        return success();
-    }));
+    ACCEL_TRY(stream.enqueue([reached] { reached->set_value(Clock::now()); }));
     mark_ = std::move(mark);
     return success();
 }

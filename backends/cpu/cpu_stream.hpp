@@ -15,7 +15,8 @@ namespace accel::detail {
 /// Runs tasks in order on a thread of its own, which starts with the first.
 class CpuStream {
 public:
-    using Task = std::function<Result<>()>;
+    /// It cannot fail: a kernel's failure goes into its fault record.
+    using Task = std::function<void()>;
 
     CpuStream();
     CpuStream(const CpuStream&) = delete;
@@ -24,8 +25,8 @@ public:
     ~CpuStream();
 
     Result<> enqueue(Task task);
-    /// Waits for the tasks queued so far, and returns the first error since the last wait.
-    Result<> wait();
+    /// Waits for the tasks queued so far.
+    void wait();
     [[nodiscard]] bool is_done() const;
 
 private:

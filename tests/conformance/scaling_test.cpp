@@ -15,7 +15,7 @@ namespace {
 
 constexpr u64 trap_flag = 0x100;
 constexpr u64 most_steps = 400'000;
-volatile u64 steps = 0;
+volatile u64 instructions_seen = 0;
 
 /// The instructions that this thread runs in `body`, up to a limit. The processor traps after each.
 u64 count_instructions(const std::function<void()>& body) {
@@ -24,22 +24,22 @@ u64 count_instructions(const std::function<void()>& body) {
     counting.sa_sigaction = [](int, siginfo_t* info, void* context) {
         greg_t& flags = static_cast<ucontext_t*>(context)->uc_mcontext.gregs[REG_EFL];
         // A raised signal starts the stepping, and it ends by itself.
-        steps = info->si_code == SI_TKILL ? 0 : steps + 1;
-        flags = steps < most_steps ? flags | greg_t{trap_flag} : flags & ~greg_t{trap_flag};
+        instructions_seen = info->si_code == SI_TKILL ? 0 : instructions_seen + 1;
+        flags =
+            instructions_seen < most_steps ? flags | greg_t{trap_flag} : flags & ~greg_t{trap_flag};
     };
     struct sigaction before{};
     REQUIRE(sigaction(SIGTRAP, &counting, &before) == 0);
     std::raise(SIGTRAP);
     body();
-    const u64 counted = steps;
-    steps = most_steps;
+    const u64 counted = instructions_seen;
+    instructions_seen = most_steps;
     REQUIRE(sigaction(SIGTRAP, &before, nullptr) == 0);
     return counted;
 }
 
 bool cannot_count() {
-    return skipped(machine() != Machine::cpu ||
-                       is_sanitized(),
+    return skipped(machine() != Machine::cpu || is_sanitized(),
                    "counting needs the CPU backend, without a sanitizer");
 }
 

@@ -4,8 +4,7 @@
 // - ordered.cpp: where the test fixes the order of the calls, every value is predicted exactly.
 // - racing.cpp: where calls race, the result is that of some serial order.
 // - ledger.hpp: each failure reaches its author, nobody is told twice, and no data that derives
-// from
-//   a failure is read before someone has been told.
+//   from a failure is read before someone has been told.
 //
 // The seed fixes each thread's choices but not how the threads interleave, so a violation that
 // needs several threads may take several runs to show again.

@@ -29,7 +29,7 @@ Result<> run_with_a_heap(const Stream& stream, Buffer<int>& values) {
     return stream.wait();
 }
 
-std::size_t stack_limit() {
+std::size_t drivers_stack_size() {
     std::size_t bytes = 0;
     REQUIRE(call_standin(standin_symbol(is_hip() ? "hipDeviceGetLimit" : "cuCtxGetLimit"), &bytes,
                          0) == 0);
@@ -95,7 +95,7 @@ TEST_CASE("a kernel's large frame raises the stack's limit, and never lowers the
             REQUIRE(call_standin(standin_symbol(is_hip() ? "hipDeviceSetLimit" : "cuCtxSetLimit"),
                                  0, own_limit) == 0);
             attributes<add_index>(device).value();
-            REQUIRE(stack_limit() == std::max<std::size_t>(own_limit, 1024 + 4096));
+            REQUIRE(drivers_stack_size() == std::max<std::size_t>(own_limit, 1024 + 4096));
         });
     }
 }

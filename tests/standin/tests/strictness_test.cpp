@@ -31,7 +31,7 @@ TEST_CASE("correct use is no violation") {
 
 TEST_CASE("the wrong current device is a violation") {
     expect_rig_violation("a module of device 1 was used on device 0", [](Rig& rig) {
-        (void)rig.platform->open(0).value()->function(rig.module, "touch");
+        (void)rig.platform->open(0).value()->modules()->function(rig.module, "touch");
     });
     expect_rig_violation("the wrong device is current", [](Rig& rig) {
         rig.memory = rig.platform->open(0).value()->allocate(MemoryKind::device, 8).value();
