@@ -48,6 +48,15 @@ std::atomic<Allocation> worker_allocation = Allocation::normal;
     return address;
 }
 
+[[gnu::weak]] void operator delete(void* address, std::align_val_t /*alignment*/) noexcept {
+    std::free(address);
+}
+
+[[gnu::weak]] void operator delete(void* address, std::size_t /*bytes*/,
+                                   std::align_val_t /*alignment*/) noexcept {
+    std::free(address);
+}
+
 namespace {
 
 bool skipped(bool condition, const char* reason) {
