@@ -27,7 +27,9 @@ function(accel_check_stack target)
         # A large frame then meets the guard pages, where it could otherwise step over them.
         target_compile_options(${target} PRIVATE -fstack-clash-protection)
     elseif(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
-        target_compile_options(${target} PRIVATE -fsplit-stack)
+        # The check moves the loop over a block's threads, which GCC enters by a jump. A short loop
+        # that then straddles two cache lines takes half as long again.
+        target_compile_options(${target} PRIVATE -fsplit-stack -falign-jumps=64)
     else()
         # Clang's -fsplit-stack refuses variadic functions.
         target_compile_options(${target} PRIVATE -fno-stack-clash-protection
