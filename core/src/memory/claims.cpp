@@ -82,10 +82,14 @@ public:
         return on_device([&] { return found_.lineage.take_failure(this_thread_id()); });
     }
 
-    void note_done() {
-        if (device_ != nullptr && use_.use == Use::overwrite) {
+    /// A failure in `other`'s data that this thread has been told of may still be owed to its
+    /// author.
+    void note_done(const HostUse& other) {
+        if (device_ != nullptr && use_.use != Use::read) {
+            const Lineage none;
             const std::lock_guard guard(*lock());
-            usage().note_overwritten(range_of(use_), work_);
+            usage().note_written(range_of(use_), work_, use_.use == Use::overwrite,
+                                 other.device_ == device_ ? other.found_.lineage : none);
         }
     }
 
@@ -180,9 +184,8 @@ Result<> access_on_host(BufferUse first, BufferUse second, FunctionRef<Result<>(
         ACCEL_TRY(use.take_failure());
     }
     ACCEL_TRY(access());
-    for (HostUse& use : uses) {
-        use.note_done();
-    }
+    uses[0].note_done(uses[1]);
+    uses[1].note_done(uses[0]);
     return success();
 }
 

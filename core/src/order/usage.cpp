@@ -121,10 +121,13 @@ void Usage::note_write(AddressRange range, Point work, const Lineage* lineage) {
     });
 }
 
-void Usage::note_overwritten(AddressRange range, Point work) {
+void Usage::note_written(AddressRange range, Point work, bool is_whole, const Lineage& source) {
     change(range, [&](Segment& segment) {
         if (segment.writer == work) {
-            segment.lineage.clear();
+            if (is_whole) {
+                segment.lineage.clear();
+            }
+            segment.lineage.add(source);
         }
     });
 }

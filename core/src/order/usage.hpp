@@ -27,8 +27,9 @@ public:
     /// The work follows all that conflicts with it, and so replaces it. A null `lineage` leaves the
     /// range's own as it is.
     void note_write(AddressRange range, Point work, const Lineage* lineage);
-    /// Clears the lineage of what `work` has overwritten, unless later work has written it since.
-    void note_overwritten(AddressRange range, Point work);
+    /// Passes `source` on to what `work` has written, unless later work has written it since. A
+    /// range that was written whole loses its own lineage.
+    void note_written(AddressRange range, Point work, bool is_whole, const Lineage& source);
 
 private:
     /// Addresses that have all been used alike.
