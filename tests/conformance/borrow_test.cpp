@@ -199,6 +199,10 @@ TEST_CASE("capture: each replay prints and panics") {
     for (int replay = 0; replay < 3; ++replay) {
         const Capture capture;
         graph.replay();
+        if (replay == 1) {
+            // The device cannot see the replay, so the program waits for it.
+            call_vendor(is_cuda() ? "cuStreamSynchronize" : "hipStreamSynchronize", native.handle);
+        }
         refused(replay == 1 ? device().wait() : native.borrow().wait(), ErrorKind::panic,
                 {"victim 0"});
         check_lines(capture.text, 1, 3);

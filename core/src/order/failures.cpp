@@ -57,7 +57,8 @@ ThreadId Failures::author_of(Position position) const {
 void Failures::add(Position position, Error error) {
     const std::lock_guard lock(mutex_);
     const auto [entry, is_new] = untold_.try_emplace(position, Failure{error, author_of(position)});
-    if (!is_new && error.kind() == ErrorKind::panic) {
+    const ErrorKind kept = entry->second.error.kind();
+    if (!is_new && kept != ErrorKind::panic && error.kind() != ErrorKind::callback) {
         entry->second.error = std::move(error);
     }
     update_any();

@@ -45,7 +45,7 @@ public:
         }
     }
 
-    /// One error is kept for each piece of work, and a panic matters most.
+    /// One error is kept for each piece of work. A panic matters most, and a callback's least.
     void add(Position position, Error error);
     [[nodiscard]] bool any() const { return any_.load(std::memory_order_acquire); }
 
