@@ -1,5 +1,6 @@
 #include "process.hpp"
 
+#include <filesystem>
 #include <fstream>
 #include <map>
 
@@ -16,7 +17,8 @@ std::map<std::string_view, std::function<void()>>& scenarios() {
     return known;
 }
 
-Outcome spawn_self(const char* option, const char* value, std::vector<const char*> settings) {
+Outcome spawn_self(const char* option, const char* value, std::vector<const char*> settings,
+                   const char* tool = nullptr) {
     for (char** entry = environ; *entry != nullptr; ++entry) {
         settings.push_back(*entry);
     }
@@ -26,11 +28,15 @@ Outcome spawn_self(const char* option, const char* value, std::vector<const char
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
     posix_spawn_file_actions_adddup2(&actions, ends[1], STDOUT_FILENO);
-    const std::array<const char*, 4> arguments{"conformance", option, value, nullptr};
+    const std::filesystem::path self = std::filesystem::read_symlink("/proc/self/exe");
+    std::vector<const char*> arguments{tool, self.c_str(), option, value, nullptr};
+    if (tool == nullptr) {
+        arguments.erase(arguments.begin());
+    }
     pid_t child = 0;
     const int failed =
-        posix_spawn(&child, "/proc/self/exe", &actions, nullptr,
-                    const_cast<char**>(arguments.data()), const_cast<char**>(settings.data()));
+        posix_spawnp(&child, arguments[0], &actions, nullptr, const_cast<char**>(arguments.data()),
+                     const_cast<char**>(settings.data()));
     posix_spawn_file_actions_destroy(&actions);
     close(ends[1]);
     Outcome outcome;
@@ -39,6 +45,9 @@ Outcome spawn_self(const char* option, const char* value, std::vector<const char
         outcome.output.append(chunk, static_cast<std::size_t>(count));
     }
     close(ends[0]);
+    if (tool != nullptr && failed == ENOENT) {
+        return outcome;
+    }
     REQUIRE(failed == 0);
     REQUIRE(waitpid(child, &outcome.status, 0) == child);
     return outcome;
@@ -58,8 +67,8 @@ void require(bool condition, const char* what) {
     }
 }
 
-Outcome spawn(const char* scenario, std::vector<const char*> settings) {
-    return spawn_self("--scenario", scenario, std::move(settings));
+Outcome spawn(const char* scenario, std::vector<const char*> settings, const char* tool) {
+    return spawn_self("--scenario", scenario, std::move(settings), tool);
 }
 
 bool ran_in_new_process(std::vector<const char*> settings) {

@@ -26,7 +26,9 @@ struct Outcome {
 };
 
 /// Runs a scenario. `settings` are NAME=value, and override this process's environment.
-Outcome spawn(const char* scenario, std::vector<const char*> settings = {});
+/// With a `tool`, that program runs it; the status is -1 if the tool is not installed.
+Outcome spawn(const char* scenario, std::vector<const char*> settings = {},
+              const char* tool = nullptr);
 
 /// For a test that needs a device on which nothing has run. Runs the current test alone in a new
 /// process, checks that it passed and returns true. In that process it returns false.

@@ -1,5 +1,6 @@
 // Behaviour of a whole process: its start, its exit and its standard output.
 #include "process.hpp"
+#include "vendor.hpp"
 
 #include "kernels/plain.hpp"
 #include "kernels/services.hpp"
@@ -158,6 +159,17 @@ TEST_CASE("process: AddressSanitizer catches a kernel's stray write, at its line
     CHECK(outcome.status != 0);
     check_contains(outcome.output, {"heap-buffer-overflow", "WRITE of size 4",
                                     "plain.hpp:" + std::to_string(kernels::add_line)});
+}
+
+TEST_CASE("process: compute-sanitizer catches a kernel's stray write, with exact allocations") {
+    if (skipped(machine() != Machine::gpu || !is_cuda() || is_under_compute_sanitizer(),
+                "this needs an NVIDIA GPU, and runs compute-sanitizer itself")) {
+        return;
+    }
+    const Outcome outcome = spawn("overrun", {"ACCEL_EXACT_ALLOCATIONS=1"}, "compute-sanitizer");
+    if (!skipped(outcome.status == -1, "compute-sanitizer is not installed")) {
+        check_contains(outcome.output, {"Invalid __global__ write of size 4"});
+    }
 }
 
 TEST_CASE("process: ACCEL_EXACT_ALLOCATIONS is empty, 0 or 1") {
