@@ -105,5 +105,20 @@ TEST_CASE("argument: a raw address of any kind of buffer, or an empty span, is a
     must(run<kernels::stride>(device(), Threads{1}, Span<int>(host.data(), std::size_t{0})));
 }
 
+TEST_CASE("argument: a pointer that is not followed may be a buffer's end, or a token") {
+    auto count = zeros<std::ptrdiff_t>(1);
+    for (const Memory memory : memory_kinds()) {
+        // The pool adds no slack to this size.
+        constexpr std::ptrdiff_t size = 1 << 19;
+        auto values = must(device().allocate<int>(size, uninitialized, memory));
+        must(run<kernels::distance>(device(), Threads{1}, values.data(), values.data() + size,
+                                    count));
+        CHECK(contents(count)[0] == size);
+    }
+    must(run<kernels::distance>(device(), Threads{1}, reinterpret_cast<const int*>(16),
+                                reinterpret_cast<const int*>(28), count));
+    CHECK(contents(count)[0] == 3);
+}
+
 } // namespace
 } // namespace conformance

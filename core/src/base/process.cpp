@@ -2,6 +2,8 @@
 
 #include <dlfcn.h>
 #include <pthread.h>
+#include <sys/uio.h>
+#include <unistd.h>
 
 #include <new>
 
@@ -40,6 +42,13 @@ void pin_library_of(const void* address) {
     if (dladdr(address, &library) != 0) {
         dlopen(library.dli_fname, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
     }
+}
+
+bool is_readable(const void* address) noexcept {
+    char byte = 0;
+    const iovec to{&byte, 1};
+    const iovec from{const_cast<void*>(address), 1};
+    return process_vm_readv(getpid(), &to, 1, &from, 1, 0) == 1;
 }
 
 std::chrono::steady_clock::time_point exit_deadline() noexcept {

@@ -40,6 +40,9 @@ T& process_wide() {
 /// Keeps the shared library that holds the address, if one does, loaded until exit.
 void pin_library_of(const void* address);
 
+/// Whether the process could read the byte there. False if the system will not say.
+bool is_readable(const void* address) noexcept;
+
 /// When an ending thread stops waiting for unfinished work, so that a kernel which never ends
 /// cannot hang exit. The thread's first call starts the clock.
 std::chrono::steady_clock::time_point exit_deadline() noexcept;

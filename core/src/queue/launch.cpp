@@ -16,6 +16,19 @@ Error misfit_error(const Misfit& misfit) {
                 misfit.argument, misfit.value, misfit.lowest, misfit.highest);
 }
 
+/// For an address that the device cannot reach. A pointer need not be followed, so it is a mistake
+/// only if it points at the host's numbers, and is not the end of a range that the device reaches.
+Result<bool> is_mistake(MemoryDriver& driver, const RawAddress& raw, bool doubts_pointers) {
+    if (raw.kind != RawAddress::Kind::numbers) {
+        return raw.kind == RawAddress::Kind::elements;
+    }
+    if (!doubts_pointers || !is_readable(raw.address)) {
+        return false;
+    }
+    ACCEL_TRY(const Reach before, driver.reach_of(static_cast<const char*>(raw.address) - 1));
+    return before == Reach::host_only;
+}
+
 /// Returns whether the host can write to memory that the kernel is given.
 Result<bool> check_arguments(const DeviceMemory& device, const LoadedKernel& kernel,
                              const Bindings& bindings) {
@@ -31,15 +44,17 @@ Result<bool> check_arguments(const DeviceMemory& device, const LoadedKernel& ker
     const bool doubts_pointers = bindings.callable_count == 0 && !kernel.is_foreign();
     for (const RawAddress& raw : std::span(bindings.addresses, bindings.address_count)) {
         ACCEL_TRY(const Reach reach, device.driver.reach_of(raw.address));
-        if (reach == Reach::host_only &&
-            (raw.kind == RawAddress::Kind::elements ||
-             (raw.kind == RawAddress::Kind::numbers && doubts_pointers))) {
+        reaches_host |= reach == Reach::both;
+        if (reach != Reach::host_only) {
+            continue;
+        }
+        ACCEL_TRY(const bool is_refused, is_mistake(device.driver, raw, doubts_pointers));
+        if (is_refused) {
             return fail(ErrorKind::invalid_argument,
                         "argument {} points to host memory that this device cannot reach: pass a "
                         "buffer from Device::upload or Device::register_host",
                         raw.argument);
         }
-        reaches_host |= reach == Reach::both;
     }
     return reaches_host;
 }

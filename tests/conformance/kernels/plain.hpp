@@ -27,6 +27,11 @@ inline void add(Span<const int> a, std::span<const int> b, int* out) {
 }
 ACCEL_KERNEL(add);
 
+inline void distance(const int* begin, const int* end, Span<std::ptrdiff_t> out) {
+    out[0] = end - begin;
+}
+ACCEL_KERNEL(distance);
+
 template <class T>
 void increment(Span<T> values, double step) {
     values[accel::index()] += static_cast<T>(step);
