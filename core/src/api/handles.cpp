@@ -11,10 +11,7 @@ Error moved_from(const char* type) noexcept {
         .assume_error();
 }
 
-Result<> with_target(StreamState& stream, FunctionRef<Result<>(Target&)> body) {
-    if (!stream.is_borrowed) [[likely]] {
-        return body(*stream.target);
-    }
+Result<> with_borrowed_target(StreamState& stream, FunctionRef<Result<>(Target&)> body) {
     DeviceState& device = stream.device;
     InteropDriver& interop = *device.driver->interop();
     ACCEL_TRY(const bool is_capturing, interop.is_capturing(stream.queue->handle()));
@@ -23,11 +20,6 @@ Result<> with_target(StreamState& stream, FunctionRef<Result<>(Target&)> body) {
     }
     CapturedStream captured(device.queue_parts, device.user_captures, stream.queue->handle());
     return interop.during_capture([&] { return body(captured); });
-}
-
-Result<> call(const Stream& stream, FunctionRef<Result<>(Target&)> body) {
-    return call(Access::state(stream).get(), "Stream",
-                [&](StreamState& state) { return with_target(state, body); });
 }
 
 Stream make_stream(DeviceState& device, std::shared_ptr<Target> target, Queue* queue,

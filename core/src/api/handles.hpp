@@ -39,10 +39,20 @@ auto call(const Device& device, const Body& body) -> decltype(body(*Access::stat
     return state->gate.call([&] { return body(*state); });
 }
 
+Result<> with_borrowed_target(StreamState& stream, FunctionRef<Result<>(Target&)> body);
+
 /// Calls `body` with where the stream's work goes just now.
-Result<> with_target(StreamState& stream, FunctionRef<Result<>(Target&)> body);
+template <class Body>
+Result<> with_target(StreamState& stream, const Body& body) {
+    return stream.is_borrowed ? with_borrowed_target(stream, body) : body(*stream.target);
+}
+
 /// A public call that does only that.
-Result<> call(const Stream& stream, FunctionRef<Result<>(Target&)> body);
+template <class Body>
+Result<> call(const Stream& stream, const Body& body) {
+    return call(Access::state(stream).get(), "Stream",
+                [&](StreamState& state) { return with_target(state, body); });
+}
 
 Stream make_stream(DeviceState& device, std::shared_ptr<Target> target, Queue* queue,
                    bool is_borrowed = false);

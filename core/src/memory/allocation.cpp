@@ -67,13 +67,9 @@ void* Allocation::on_host(void* address) const {
     return reinterpret_cast<void*>(reinterpret_cast<std::uintptr_t>(address) + host_offset);
 }
 
-Result<> check_device(Bytes bytes, const DeviceMemory& device) {
-    if (bytes.owner != nullptr && &bytes.owner->device() != &device) [[unlikely]] {
-        return fail(ErrorKind::invalid_argument,
-                    "a buffer belongs to another device, {}; copy it here",
-                    bytes.owner->device().info.id);
-    }
-    return success();
+Error belongs_elsewhere(const Allocation& allocation) {
+    return fail(ErrorKind::invalid_argument, "a buffer belongs to another device, {}; copy it here",
+                allocation.device().info.id);
 }
 
 Result<OwnedBytes> allocate(const DeviceMemory& device, const AllocationRequest& request,

@@ -63,8 +63,15 @@ inline BufferUse module_use(Allocation& module) {
     return {{&module, nullptr, ~std::size_t{0}}, Use::read};
 }
 
+[[gnu::cold]] Error belongs_elsewhere(const Allocation& allocation);
+
 /// An error unless the bytes are plain host memory, or the device's.
-Result<> check_device(Bytes bytes, const DeviceMemory& device);
+inline Result<> check_device(Bytes bytes, const DeviceMemory& device) {
+    if (bytes.owner != nullptr && &bytes.owner->device() != &device) [[unlikely]] {
+        return belongs_elsewhere(*bytes.owner);
+    }
+    return success();
+}
 
 /// Not zeroed. With a `stream`, it may be memory that the stream's earlier work still uses.
 Result<OwnedBytes> allocate(const DeviceMemory& device, const AllocationRequest& request,

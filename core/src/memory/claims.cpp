@@ -137,7 +137,7 @@ void claim(Timelines& timelines, std::span<const BufferUse> uses, Point work, bo
         return;
     }
     if (can_fail) {
-        found.lineage.add(work);
+        found.lineage.assign(work);
     }
     const std::lock_guard lock(timelines.usage_lock());
     for (const BufferUse& use : uses) {

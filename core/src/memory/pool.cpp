@@ -6,7 +6,6 @@
 namespace accel::detail {
 namespace {
 
-constexpr std::size_t max_request = std::size_t{1} << 60;
 constexpr std::size_t max_cached_on_host = std::size_t{1} << 30;
 constexpr Position after_all = std::numeric_limits<Position>::max();
 
@@ -23,7 +22,7 @@ std::size_t group_of(const Timeline* timeline) {
 } // namespace
 
 void GiveBack::operator()(MemoryBlock* block) const noexcept {
-    const std::lock_guard lock(pool->mutex_);
+    const std::lock_guard lock(pool->lock_);
     pool->totals_of(block->kind).in_use -= block->bytes;
     pool->file(*block);
 }
@@ -99,7 +98,7 @@ MemoryBlock* Pool::find_idle(MemoryKind kind, std::size_t bytes, Points* obstacl
 
 PooledBlock Pool::reuse(MemoryKind kind, std::size_t bytes, const Timeline* stream,
                         Points* obstacles) {
-    const std::lock_guard lock(mutex_);
+    const std::lock_guard lock(lock_);
     MemoryBlock* block = stream != nullptr ? find_for_stream(kind, bytes, *stream) : nullptr;
     if (block == nullptr) {
         block = find_idle(kind, bytes, obstacles);
@@ -110,13 +109,6 @@ PooledBlock Pool::reuse(MemoryKind kind, std::size_t bytes, const Timeline* stre
         totals_of(kind).in_use += bytes;
     }
     return {block, {this}};
-}
-
-Result<> Pool::check_possible(MemoryKind kind, std::size_t bytes) {
-    if (bytes > (kind == MemoryKind::device ? device_bytes_ : max_request)) {
-        return exhausted(kind, bytes, 0);
-    }
-    return success();
 }
 
 Result<PooledBlock> Pool::take(MemoryKind kind, std::size_t bytes, Timeline* stream) {
@@ -148,7 +140,7 @@ Result<PooledBlock> Pool::take(MemoryKind kind, std::size_t bytes, Timeline* str
     block->kind = kind;
     block->address = address.value();
     block->bytes = size;
-    const std::lock_guard lock(mutex_);
+    const std::lock_guard lock(lock_);
     totals_of(kind).in_use += size;
     return PooledBlock(block.release(), {this});
 }
@@ -169,7 +161,7 @@ Error Pool::exhausted(MemoryKind kind, std::size_t bytes, int vendor_code) {
 Result<> Pool::release(Blocks which) {
     FirstError first;
     Cache busy;
-    std::unique_lock lock(mutex_);
+    std::unique_lock lock(lock_);
     // One at a time, so that other threads can reuse the rest during a wait.
     for (std::size_t left = cache_.size(); left > 0 && !cache_.empty(); --left) {
         MemoryBlock& block = *cache_.begin();
@@ -204,7 +196,7 @@ Result<> Pool::make_room(Blocks which) {
 Result<> Pool::trim() { return make_room(Blocks::all); }
 
 Pool::Totals Pool::totals(MemoryKind kind) {
-    const std::lock_guard lock(mutex_);
+    const std::lock_guard lock(lock_);
     return totals_of(kind);
 }
 

@@ -49,7 +49,12 @@ public:
     ~Pool();
 
     /// An error if no amount of trimming could make room for such a block.
-    Result<> check_possible(MemoryKind kind, std::size_t bytes);
+    Result<> check_possible(MemoryKind kind, std::size_t bytes) {
+        if (bytes > (kind == MemoryKind::device ? device_bytes_ : max_request)) [[unlikely]] {
+            return exhausted(kind, bytes, 0);
+        }
+        return success();
+    }
     /// A block that no work uses, except perhaps that of `stream`.
     Result<PooledBlock> take(MemoryKind kind, std::size_t bytes, Timeline* stream = nullptr);
 
@@ -84,6 +89,7 @@ private:
     friend GiveBack;
 
     enum class Blocks { idle, all };
+    static constexpr std::size_t max_request = std::size_t{1} << 60;
 
     /// Blocks of a size lie together: the idle ones first, and then those of each stream in the
     /// order in which they become idle.
@@ -112,7 +118,7 @@ private:
     std::function<Result<>()> release_idle_;
 
     /// Never held across a driver call.
-    std::mutex mutex_;
+    SpinLock lock_;
     Cache cache_;
     std::array<Totals, 3> totals_;
 };

@@ -30,20 +30,12 @@ bool Lineage::Ancestors::includes(Position position) const {
     return age < 64 ? (recent >> age & 1) != 0 : older_first <= position && position <= older_last;
 }
 
-void Lineage::add(const Ancestors& ancestors) {
+[[gnu::flatten]] void Lineage::add(const Ancestors& ancestors) {
     const auto place = find_timeline(entries_, *ancestors.timeline);
     if (place != entries_.end() && place->timeline == ancestors.timeline) {
         place->merge(ancestors);
     } else {
         entries_.insert(place, ancestors);
-    }
-}
-
-void Lineage::add(const Lineage& other) {
-    for (const Ancestors& ancestors : other.entries_) {
-        if (!ancestors.is_settled()) {
-            add(ancestors);
-        }
     }
 }
 

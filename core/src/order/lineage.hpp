@@ -11,11 +11,24 @@ namespace accel::detail {
 /// Work that may have failed, or whose text may not have arrived. Its owner guards it.
 class Lineage {
 public:
-    void add(Point work) { add(Ancestors{work.timeline, work.position, 1}); }
+    /// Makes it that one piece of work.
+    void assign(Point work) {
+        entries_.clear();
+        entries_.push_back({work.timeline, work.position, 1});
+    }
     /// Leaves out what can no longer matter.
-    void add(const Lineage& other);
+    void add(const Lineage& other) {
+        for (const Ancestors& ancestors : other.entries_) {
+            if (!ancestors.is_settled()) {
+                add(ancestors);
+            }
+        }
+    }
     void forget_settled();
     void forget(const Timeline& timeline);
+    [[nodiscard]] bool is_within(const Timeline& timeline) const {
+        return entries_.empty() || (entries_.size() == 1 && entries_[0].timeline == &timeline);
+    }
 
     /// For when all of the work has ended. Delivers its text, and returns its first failure that
     /// `reader` is to be told of.

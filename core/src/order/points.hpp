@@ -30,18 +30,11 @@ auto find_timeline(Entries& entries, const Timeline& timeline) {
 class Points {
 public:
     void add(Point point) {
-        auto place = find_timeline(points_, *point.timeline);
-        if (place != points_.end() && place->timeline == point.timeline) {
-            place->position = std::max(place->position, point.position);
-            return;
+        if (!points_.empty() && points_.front().timeline == point.timeline) [[likely]] {
+            points_.front().position = std::max(points_.front().position, point.position);
+        } else {
+            add_anywhere(point);
         }
-        if (points_.size() == points_.capacity()) {
-            // Only now and then, so that adding stays cheap among many streams.
-            forget_ended();
-            points_.reserve(2 * points_.size());
-            place = find_timeline(points_, *point.timeline);
-        }
-        points_.insert(place, point);
     }
 
     [[nodiscard]] bool covers(Point point) const {
@@ -78,6 +71,21 @@ public:
     bool operator==(const Points&) const = default;
 
 private:
+    [[gnu::noinline]] void add_anywhere(Point point) {
+        auto place = find_timeline(points_, *point.timeline);
+        if (place != points_.end() && place->timeline == point.timeline) {
+            place->position = std::max(place->position, point.position);
+            return;
+        }
+        if (points_.size() == points_.capacity()) {
+            // Only now and then, so that adding stays cheap among many streams.
+            forget_ended();
+            points_.reserve(2 * points_.size());
+            place = find_timeline(points_, *point.timeline);
+        }
+        points_.insert(place, point);
+    }
+
     std::vector<Point> points_;
 };
 

@@ -1,7 +1,5 @@
 #include "order/usage.hpp"
 
-#include <limits>
-
 namespace accel::detail {
 
 void Usage::Segment::forget_ended() {
@@ -12,8 +10,7 @@ void Usage::Segment::forget_ended() {
     lineage.forget_settled();
 }
 
-template <class Visit>
-void Usage::visit(AddressRange range, const Visit& visit) const {
+void Usage::visit_each(AddressRange range, FunctionRef<void(const Segment&)> visit) const {
     for (auto entry = segments_.upper_bound(range.begin);
          entry != segments_.end() && entry->second.begin < range.end; ++entry) {
         visit(entry->second);
@@ -23,14 +20,15 @@ void Usage::visit(AddressRange range, const Visit& visit) const {
     }
 }
 
-/// Makes segments that cover exactly the range, and changes each.
-template <class Change>
-void Usage::change(AddressRange range, const Change& change) {
+void Usage::change_each(AddressRange range, FunctionRef<void(Segment&)> change) {
     if (const auto same = segments_.find(range.end);
-        same != segments_.end() && same->second.begin == range.begin) [[likely]] {
-        change(same->second);
+        same != segments_.end() && same->second.begin == range.begin) {
+        recent_range_ = range;
+        recent_ = &same->second;
+        change(*recent_);
         return;
     }
+    recent_range_ = {};
     if (segments_.size() >= sweep_size_) {
         sweep();
     }
@@ -82,43 +80,6 @@ void Usage::sweep() {
         entry = is_idle ? segments_.erase(entry) : std::next(entry);
     }
     sweep_size_ = 2 * segments_.size() + 16;
-}
-
-void Usage::find_conflicts(AddressRange range, bool writes, const Timeline* own,
-                           Points& conflicts) const {
-    const auto consider = [&](Point work) {
-        if (work.timeline != own && !work.has_ended()) {
-            conflicts.add(work);
-        }
-    };
-    visit(range, [&](const Segment& segment) {
-        consider(segment.writer);
-        if (writes) {
-            std::ranges::for_each(segment.readers, consider);
-        }
-    });
-}
-
-void Usage::find_lineage(AddressRange range, Lineage& lineage) const {
-    visit(range, [&](const Segment& segment) { lineage.add(segment.lineage); });
-}
-
-void Usage::find_all(Points& work) const {
-    find_conflicts({0, std::numeric_limits<std::uintptr_t>::max()}, true, nullptr, work);
-}
-
-void Usage::note_read(AddressRange range, Point work) {
-    change(range, [&](Segment& segment) { segment.readers.add(work); });
-}
-
-void Usage::note_write(AddressRange range, Point work, const Lineage* lineage) {
-    change(range, [&](Segment& segment) {
-        if (lineage != nullptr) {
-            segment.lineage = *lineage;
-        }
-        segment.writer = work;
-        segment.readers.clear();
-    });
 }
 
 void Usage::note_written(AddressRange range, Point work, bool is_whole, const Lineage& source) {

@@ -11,6 +11,8 @@ namespace accel::detail {
 struct AddressRange {
     std::uintptr_t begin;
     std::uintptr_t end;
+
+    bool operator==(const AddressRange&) const = default;
 };
 
 /// Its allocation's device guards it: see Timelines::usage_lock.
@@ -18,15 +20,47 @@ class Usage {
 public:
     /// Adds the work that an access must follow, but for that of `own`.
     void find_conflicts(AddressRange range, bool writes, const Timeline* own,
-                        Points& conflicts) const;
-    void find_lineage(AddressRange range, Lineage& lineage) const;
-    /// Adds all work that uses any of it.
-    void find_all(Points& work) const;
+                        Points& conflicts) const {
+        visit(range, [&](const Segment& segment) {
+            const auto consider = [&](Point work) {
+                if (work.timeline != own && !work.has_ended()) [[unlikely]] {
+                    conflicts.add(work);
+                }
+            };
+            consider(segment.writer);
+            if (writes) {
+                std::ranges::for_each(segment.readers, consider);
+            }
+        });
+    }
 
-    void note_read(AddressRange range, Point work);
+    void find_lineage(AddressRange range, Lineage& lineage) const {
+        visit(range, [&](const Segment& segment) { lineage.add(segment.lineage); });
+    }
+
+    /// Adds all work that uses any of it.
+    void find_all(Points& work) const {
+        if (!segments_.empty()) {
+            find_conflicts({0, UINTPTR_MAX}, true, nullptr, work);
+        }
+    }
+
+    void note_read(AddressRange range, Point work) {
+        change(range, [&](Segment& segment) { segment.readers.add(work); });
+    }
+
     /// The work follows all that conflicts with it, and so replaces it. A null `lineage` leaves the
     /// range's own as it is.
-    void note_write(AddressRange range, Point work, const Lineage* lineage);
+    void note_write(AddressRange range, Point work, const Lineage* lineage) {
+        change(range, [&](Segment& segment) {
+            if (lineage != nullptr) {
+                segment.lineage = *lineage;
+            }
+            segment.writer = work;
+            segment.readers.clear();
+        });
+    }
+
     /// Passes `source` on to what `work` has written, unless later work has written it since. A
     /// range that was written whole loses its own lineage.
     void note_written(AddressRange range, Point work, bool is_whole, const Lineage& source);
@@ -44,9 +78,26 @@ private:
     };
 
     template <class Visit>
-    void visit(AddressRange range, const Visit& visit) const;
+    [[gnu::always_inline]] void visit(AddressRange range, const Visit& visit) const {
+        if (range == recent_range_) [[likely]] {
+            visit(*recent_);
+        } else {
+            visit_each(range, visit);
+        }
+    }
+
     template <class Change>
-    void change(AddressRange range, const Change& change);
+    [[gnu::always_inline]] void change(AddressRange range, const Change& change) {
+        if (range == recent_range_) [[likely]] {
+            change(*recent_);
+        } else {
+            change_each(range, change);
+        }
+    }
+
+    void visit_each(AddressRange range, FunctionRef<void(const Segment&)> visit) const;
+    /// Makes segments that cover exactly the range, and changes each.
+    void change_each(AddressRange range, FunctionRef<void(Segment&)> change);
     void split_at(std::uintptr_t address);
     void join(AddressRange range);
     void sweep();
@@ -54,6 +105,10 @@ private:
     /// Disjoint, by their ends. Addresses that no work uses need have none.
     std::map<std::uintptr_t, Segment> segments_;
     std::size_t sweep_size_ = 16;
+    /// The segment that was last changed as a whole, since most work uses the same range as the
+    /// last did. Without one the range is empty, and so equals no other.
+    AddressRange recent_range_{};
+    Segment* recent_ = nullptr;
 };
 
 } // namespace accel::detail

@@ -119,8 +119,8 @@ Result<> Queue::order(const Needs& needs, Point point) {
 /// Only once the work is in the stream, since a wait that sees it here takes it to have ended.
 void Queue::inherit() {
     Lineage& lineage = dependencies_.lineage;
-    lineage.forget(timeline_);
-    if (!lineage.empty()) [[unlikely]] {
+    if (!lineage.is_within(timeline_)) [[unlikely]] {
+        lineage.forget(timeline_);
         const std::lock_guard lock(inherited_lock_);
         inherited_.add(lineage);
         has_inherited_ = true;
