@@ -58,6 +58,8 @@ set_target_properties(accel_core PROPERTIES
     SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
 
 target_compile_features(accel_core PUBLIC cxx_std_20)
+# Without this, g++ inlines none of the library's own functions in position-independent code.
+target_compile_options(accel_core PRIVATE -fno-semantic-interposition)
 target_include_directories(accel_core PUBLIC
     "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>"
     "$<BUILD_INTERFACE:${ACCEL_DEVICE_LIB_INCLUDE_DIR}>"

@@ -59,8 +59,14 @@ Stream make_stream(DeviceState& device, std::shared_ptr<Target> target, Queue* q
 
 /// What every launch does inside the gate. Without a stream it waits. `find` gives the kernel, and
 /// is called where loading code cannot spoil a capture of the stream.
-Result<> launch_on(DeviceState& device, StreamState* stream,
-                   FunctionRef<Result<const LoadedKernel*>()> find, const LaunchSize& size,
-                   const Arguments& arguments);
+template <class Find>
+Result<> launch_on(DeviceState& device, StreamState* stream, const Find& find,
+                   const LaunchSize& size, const Arguments& arguments) {
+    const auto submit = [&](Target& target) -> Result<> {
+        ACCEL_TRY(const LoadedKernel* kernel, find());
+        return submit_launch(target, *kernel, size, arguments);
+    };
+    return stream != nullptr ? with_target(*stream, submit) : device.queues.run(submit);
+}
 
 } // namespace accel::detail

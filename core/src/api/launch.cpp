@@ -3,26 +3,9 @@
 
 namespace accel::detail {
 
-Result<> launch_on(DeviceState& device, StreamState* stream,
-                   FunctionRef<Result<const LoadedKernel*>()> find, const LaunchSize& size,
-                   const Arguments& arguments) {
-    const auto submit = [&](Target* target) -> Result<> {
-        ACCEL_TRY(const LoadedKernel* kernel, find());
-        ACCEL_TRY(const Launch launch, Launch::plan(device.memory, *kernel, size, arguments));
-        if (launch.is_empty()) {
-            return success();
-        }
-        const auto submit_to = [&](Target& chosen) {
-            return device.pool.retrying([&] { return launch.submit_to(chosen); });
-        };
-        return target != nullptr ? submit_to(*target) : device.queues.run(submit_to);
-    };
-    return stream != nullptr ? with_target(*stream, [&](Target& target) { return submit(&target); })
-                             : submit(nullptr);
-}
-
-Result<> launch(Destination destination, const KernelRecord& kernel, const LaunchSize& size,
-                const void* values, u64 shortest_span, Bindings& bindings) {
+[[gnu::flatten]] Result<> launch(Destination destination, const KernelRecord& kernel,
+                                 const LaunchSize& size, const void* values, u64 shortest_span,
+                                 Bindings& bindings) {
     const Arguments arguments{&values, shortest_span, bindings};
     const auto launch_embedded = [&](DeviceState& device, StreamState* stream) {
         const auto find = [&] { return device.kernels.find(kernel); };

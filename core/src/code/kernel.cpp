@@ -44,12 +44,16 @@ Error LoadedKernel::over_limit(std::string_view what, u64 value, std::string_vie
 
 Result<Geometry> LoadedKernel::plan_threads(u64 count) const {
     const DeviceInfo& info = device_;
-    const u64 waves = divide_up(std::clamp<u64>(count, 1, usual_block), info.wave_size);
-    const u64 block = std::min<u64>(waves * info.wave_size, attributes.max_threads_per_block);
-    const u64 blocks = divide_up(count, block);
-    const u64 widest = std::min<u64>(info.limits.grid.x, info.limits.threads_per_axis / block);
+    // A 64-bit division is slow enough to show in a launch, so the usual sizes need none.
+    const u64 lanes = info.wave_size - 1;
+    const u64 block = std::min<u64>((std::clamp<u64>(count, 1, usual_block) + lanes) & ~lanes,
+                                    attributes.max_threads_per_block);
+    const u64 blocks = block == usual_block ? divide_up(count, usual_block)
+                       : count <= block     ? std::min<u64>(count, 1)
+                                            : divide_up(count, block);
     Geometry geometry{{static_cast<u32>(blocks)}, {static_cast<u32>(block)}, 0, count};
-    if (blocks > widest) [[unlikely]] {
+    if (blocks > info.limits.grid.x || blocks * block > info.limits.threads_per_axis) [[unlikely]] {
+        const u64 widest = std::min<u64>(info.limits.grid.x, info.limits.threads_per_axis / block);
         // index() spans the axes, but a foreign kernel would look only along x.
         const u64 rows = !is_foreign() ? std::min<u64>(info.limits.grid.y, 65535) : 1;
         const u64 most = std::min(widest * block * rows, max_threads);
@@ -123,10 +127,6 @@ Result<Geometry> LoadedKernel::plan_shape(const Shape& shape) const {
         has_large_shared_ = true;
     }
     return Geometry{narrow(grid), narrow(block), static_cast<u32>(shape.shared_bytes), threads};
-}
-
-Result<Geometry> LoadedKernel::plan(const LaunchSize& size) const {
-    return size.is_explicit ? plan_shape(size.shape) : plan_threads(size.threads);
 }
 
 Result<u32> LoadedKernel::occupancy(Block block, std::size_t shared_bytes) const {

@@ -37,7 +37,9 @@ public:
     /// Fills in the attributes. `bound` is the kernel's launch bound, or 0.
     Result<> describe(std::string image, u32 bound);
 
-    Result<Geometry> plan(const LaunchSize& size) const;
+    Result<Geometry> plan(const LaunchSize& size) const {
+        return size.is_explicit ? plan_shape(size.shape) : plan_threads(size.threads);
+    }
     Result<u32> occupancy(Block block, std::size_t shared_bytes) const;
     /// Accel's own kernels take a LaunchHeader after their parameters.
     [[nodiscard]] bool is_foreign() const { return uses == 0; }

@@ -47,8 +47,9 @@ public:
     bool find_conflicts() {
         if (device_ != nullptr) {
             found_.conflicts.clear();
-            usage().find_conflicts(range_of(use_), excludes_readers(use_), nullptr,
-                                   found_.conflicts);
+            found_.lineage.clear();
+            usage().find(range_of(use_), excludes_readers(use_), nullptr, found_.conflicts,
+                         use_.use == Use::read ? &found_.lineage : nullptr);
         }
         return !found_.conflicts.empty();
     }
@@ -57,9 +58,6 @@ public:
     void record() {
         if (device_ == nullptr) {
             return;
-        }
-        if (use_.use == Use::read) {
-            usage().find_lineage(range_of(use_), found_.lineage);
         }
         if (excludes_readers(use_)) {
             usage().note_write(range_of(use_), work_, nullptr);
@@ -142,12 +140,9 @@ void claim(Timelines& timelines, std::span<const BufferUse> uses, Point work, bo
     const std::lock_guard lock(timelines.usage_lock());
     for (const BufferUse& use : uses) {
         if (is_tracked(use)) {
-            const Usage& usage = use.bytes.owner->usage();
-            usage.find_conflicts(range_of(use), excludes_readers(use), work.timeline,
-                                 found.conflicts);
-            if (use.use != Use::overwrite) {
-                usage.find_lineage(range_of(use), found.lineage);
-            }
+            use.bytes.owner->usage().find(range_of(use), excludes_readers(use), work.timeline,
+                                          found.conflicts,
+                                          use.use != Use::overwrite ? &found.lineage : nullptr);
         }
     }
     for (const BufferUse& use : uses) {

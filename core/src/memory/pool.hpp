@@ -69,14 +69,11 @@ public:
     /// attempt must have had no effect, and the caller must hold no lock that other work needs.
     template <class Attempt>
     auto retrying(const Attempt& attempt) -> decltype(attempt()) {
-        for (const Blocks which : {Blocks::idle, Blocks::all}) {
-            auto result = without_throwing(attempt);
-            if (result || result.assume_error().kind() != ErrorKind::out_of_memory) [[likely]] {
-                return result;
-            }
-            ACCEL_TRY(make_room(which));
+        auto result = without_throwing(attempt);
+        if (lacks_memory(result)) [[unlikely]] {
+            result = retry(attempt);
         }
-        return attempt();
+        return result;
     }
 
     struct Totals {
@@ -98,6 +95,21 @@ private:
         type operator()(const MemoryBlock& block) const;
     };
     using Cache = boost::intrusive::multiset<MemoryBlock, boost::intrusive::key_of_value<KeyOf>>;
+
+    template <class T>
+    static bool lacks_memory(const Result<T>& result) {
+        return !result && result.assume_error().kind() == ErrorKind::out_of_memory;
+    }
+
+    template <class Attempt>
+    [[gnu::cold, gnu::noinline]] auto retry(const Attempt& attempt) -> decltype(attempt()) {
+        ACCEL_TRY(make_room(Blocks::idle));
+        if (auto result = without_throwing(attempt); !lacks_memory(result)) {
+            return result;
+        }
+        ACCEL_TRY(make_room(Blocks::all));
+        return attempt();
+    }
 
     Totals& totals_of(MemoryKind kind) { return totals_.at(static_cast<std::size_t>(kind)); }
     // These four need the lock.

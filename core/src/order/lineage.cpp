@@ -30,8 +30,9 @@ bool Lineage::Ancestors::includes(Position position) const {
     return age < 64 ? (recent >> age & 1) != 0 : older_first <= position && position <= older_last;
 }
 
-[[gnu::flatten]] void Lineage::add(const Ancestors& ancestors) {
-    const auto place = find_timeline(entries_, *ancestors.timeline);
+void Lineage::add(const Ancestors& ancestors) {
+    const bool is_first = !entries_.empty() && entries_.front().timeline == ancestors.timeline;
+    const auto place = is_first ? entries_.begin() : find_timeline(entries_, *ancestors.timeline);
     if (place != entries_.end() && place->timeline == ancestors.timeline) {
         place->merge(ancestors);
     } else {

@@ -18,10 +18,11 @@ struct AddressRange {
 /// Its allocation's device guards it: see Timelines::usage_lock.
 class Usage {
 public:
-    /// Adds the work that an access must follow, but for that of `own`.
-    void find_conflicts(AddressRange range, bool writes, const Timeline* own,
-                        Points& conflicts) const {
-        visit(range, [&](const Segment& segment) {
+    /// Adds the work that an access must follow, but for that of `own`. Adds what the range derives
+    /// from to `lineage`, unless that is null.
+    void find(AddressRange range, bool writes, const Timeline* own, Points& conflicts,
+              Lineage* lineage) const {
+        visit(range, [writes, own, &conflicts, lineage](const Segment& segment) {
             const auto consider = [&](Point work) {
                 if (work.timeline != own && !work.has_ended()) [[unlikely]] {
                     conflicts.add(work);
@@ -31,28 +32,27 @@ public:
             if (writes) {
                 std::ranges::for_each(segment.readers, consider);
             }
+            if (lineage != nullptr) {
+                lineage->add(segment.lineage);
+            }
         });
-    }
-
-    void find_lineage(AddressRange range, Lineage& lineage) const {
-        visit(range, [&](const Segment& segment) { lineage.add(segment.lineage); });
     }
 
     /// Adds all work that uses any of it.
     void find_all(Points& work) const {
         if (!segments_.empty()) {
-            find_conflicts({0, UINTPTR_MAX}, true, nullptr, work);
+            find({0, UINTPTR_MAX}, true, nullptr, work, nullptr);
         }
     }
 
     void note_read(AddressRange range, Point work) {
-        change(range, [&](Segment& segment) { segment.readers.add(work); });
+        change(range, [=](Segment& segment) { segment.readers.add(work); });
     }
 
     /// The work follows all that conflicts with it, and so replaces it. A null `lineage` leaves the
     /// range's own as it is.
     void note_write(AddressRange range, Point work, const Lineage* lineage) {
-        change(range, [&](Segment& segment) {
+        change(range, [=](Segment& segment) {
             if (lineage != nullptr) {
                 segment.lineage = *lineage;
             }
@@ -82,7 +82,8 @@ private:
         if (range == recent_range_) [[likely]] {
             visit(*recent_);
         } else {
-            visit_each(range, visit);
+            // A copy, so that the usual case can keep what it captures in registers.
+            visit_each(range, Visit(visit));
         }
     }
 
@@ -91,7 +92,7 @@ private:
         if (range == recent_range_) [[likely]] {
             change(*recent_);
         } else {
-            change_each(range, change);
+            change_each(range, Change(change));
         }
     }
 

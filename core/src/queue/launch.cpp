@@ -9,7 +9,7 @@ namespace {
 /// Launches with no more parameters than this allocate nothing.
 using ParameterList = fmt::basic_memory_buffer<void*, 32>;
 
-Error misfit_error(const Misfit& misfit) {
+[[gnu::cold]] Error misfit_error(const Misfit& misfit) {
     return fail(ErrorKind::invalid_argument,
                 "argument {} is {:.20g}, which its parameter cannot hold: that takes {:.20g} to "
                 "{:.20g}",
@@ -29,6 +29,29 @@ Result<bool> is_mistake(MemoryDriver& driver, const RawAddress& raw, bool doubts
     return before == Reach::host_only;
 }
 
+/// Returns whether the host can write to memory that one of the addresses points to.
+[[gnu::noinline]] Result<bool> check_addresses(MemoryDriver& driver, const LoadedKernel& kernel,
+                                               const Bindings& bindings) {
+    // A pointer may be meant for a host function, or come from a foreign kernel's own allocator.
+    const bool doubts_pointers = bindings.callable_count == 0 && !kernel.is_foreign();
+    bool reaches_host = false;
+    for (const RawAddress& raw : std::span(bindings.addresses, bindings.address_count)) {
+        ACCEL_TRY(const Reach reach, driver.reach_of(raw.address));
+        reaches_host |= reach == Reach::both;
+        if (reach != Reach::host_only) {
+            continue;
+        }
+        ACCEL_TRY(const bool is_refused, is_mistake(driver, raw, doubts_pointers));
+        if (is_refused) {
+            return fail(ErrorKind::invalid_argument,
+                        "argument {} points to host memory that this device cannot reach: pass a "
+                        "buffer from Device::upload or Device::register_host",
+                        raw.argument);
+        }
+    }
+    return reaches_host;
+}
+
 /// Returns whether the host can write to memory that the kernel is given.
 Result<bool> check_arguments(const DeviceMemory& device, const LoadedKernel& kernel,
                              const Bindings& bindings) {
@@ -40,107 +63,113 @@ Result<bool> check_arguments(const DeviceMemory& device, const LoadedKernel& ker
         ACCEL_TRY(check_device(use.bytes, device));
         reaches_host |= use.bytes.owner != nullptr && use.bytes.owner->kind() != MemoryKind::device;
     }
-    // A pointer may be meant for a host function, or come from a foreign kernel's own allocator.
-    const bool doubts_pointers = bindings.callable_count == 0 && !kernel.is_foreign();
-    for (const RawAddress& raw : std::span(bindings.addresses, bindings.address_count)) {
-        ACCEL_TRY(const Reach reach, device.driver.reach_of(raw.address));
-        reaches_host |= reach == Reach::both;
-        if (reach != Reach::host_only) {
-            continue;
-        }
-        ACCEL_TRY(const bool is_refused, is_mistake(device.driver, raw, doubts_pointers));
-        if (is_refused) {
-            return fail(ErrorKind::invalid_argument,
-                        "argument {} points to host memory that this device cannot reach: pass a "
-                        "buffer from Device::upload or Device::register_host",
-                        raw.argument);
-        }
+    if (bindings.address_count != 0) {
+        ACCEL_TRY(const bool reaches_more, check_addresses(device.driver, kernel, bindings));
+        reaches_host |= reaches_more;
     }
     return reaches_host;
 }
 
+/// All of the driver call but its parameters, without a reference to the kernel.
+struct LaunchCall {
+    LaunchRequest request;
+    u64 threads;
+    u32 uses;
+    u32 kernel_number;
+
+    /// `address_of(i)` gives the place of each of the `count` parameters.
+    template <class AddressOf>
+    [[nodiscard]] Result<> issue(const Placement& placement, std::size_t count,
+                                 const AddressOf& address_of) const {
+        if ((uses & uses_heap) != 0 && !placement.heap.is_kept) {
+            ACCEL_TRY(placement.heap.empty(placement.driver, placement.stream));
+        }
+        ParameterList parameters;
+        parameters.resize(count + 1);
+        for (std::size_t i = 0; i < count; ++i) {
+            parameters[i] = const_cast<std::byte*>(address_of(i));
+        }
+        // A driver reads only as many parameters as the kernel has, so a foreign one ignores this.
+        LaunchHeader header{placement.services->context(), threads, placement.launch, kernel_number,
+                            request.shared_bytes};
+        parameters[count] = &header;
+        LaunchRequest whole = request;
+        whole.parameters = parameters.data();
+        return placement.driver.launch(placement.stream, whole);
+    }
+};
+
+/// It refers to the caller's arguments, which only keep() copies.
+class Launch final : public Command {
+public:
+    Launch(const LaunchCall& call, std::span<const ParameterSource> sources,
+           const void* const* values)
+        : call_(call), sources_(sources), values_(values) {}
+
+    [[nodiscard]] Result<> issue(const Placement& placement) const override {
+        return call_.issue(placement, sources_.size(),
+                           [this](std::size_t i) { return bytes_of(sources_[i]); });
+    }
+
+    [[nodiscard]] std::unique_ptr<const Command> keep() const override {
+        std::vector<std::vector<std::byte>> copies;
+        copies.reserve(sources_.size());
+        for (const ParameterSource& source : sources_) {
+            copies.emplace_back(bytes_of(source), bytes_of(source) + source.size);
+        }
+        auto issue_kept = [call = call_, kept = std::move(copies)](const Placement& placement) {
+            return call.issue(placement, kept.size(),
+                              [&kept](std::size_t i) { return kept[i].data(); });
+        };
+        return std::make_unique<CommandOf<decltype(issue_kept)>>(std::move(issue_kept));
+    }
+
+private:
+    [[nodiscard]] const std::byte* bytes_of(const ParameterSource& source) const {
+        return static_cast<const std::byte*>(values_[source.argument]) + source.offset;
+    }
+
+    LaunchCall call_;
+    std::span<const ParameterSource> sources_;
+    const void* const* values_;
+};
+
 } // namespace
 
-Result<Launch> Launch::plan(const DeviceMemory& device, const LoadedKernel& kernel,
-                            const LaunchSize& size, const Arguments& arguments) {
-    Launch launch(kernel, arguments);
-    ACCEL_TRY(launch.geometry_, kernel.plan(size));
-    const Result<bool> reaches_host = check_arguments(device, kernel, arguments.bindings);
+Result<> submit_launch(Target& target, const LoadedKernel& kernel, const LaunchSize& size,
+                       const Arguments& arguments) {
+    const DeviceMemory& device = target.device().memory;
+    const Bindings& bindings = arguments.bindings;
+    ACCEL_TRY(const Geometry geometry, kernel.plan(size));
+    const Result<bool> reaches_host = check_arguments(device, kernel, bindings);
     if (!reaches_host) [[unlikely]] {
         return prefixed("cannot launch " + kernel.name, reaches_host.error());
     }
-    launch.reaches_host_memory_ = reaches_host.assume_value();
-    const bool is_in_bounds = kernel.in_bounds != nullptr && !size.is_explicit &&
-                              launch.geometry_.grid.y == 1 &&
-                              launch.geometry_.threads <= arguments.shortest_span;
-    launch.function_ = is_in_bounds ? kernel.in_bounds : kernel.handle;
-    return launch;
-}
+    if (geometry.threads == 0) {
+        return success();
+    }
 
-Result<> Launch::submit_to(Target& target) const {
-    const Bindings& bindings = arguments_->bindings;
+    const bool is_in_bounds = kernel.in_bounds != nullptr && !size.is_explicit &&
+                              geometry.grid.y == 1 && geometry.threads <= arguments.shortest_span;
+    const LaunchRequest request{is_in_bounds ? kernel.in_bounds : kernel.handle,
+                                geometry.grid,
+                                geometry.block,
+                                geometry.shared_bytes,
+                                nullptr,
+                                kernel.may_start_early};
+    const Launch launch({request, geometry.threads, kernel.uses, kernel.number}, kernel.parameters,
+                        arguments.values);
+
     std::size_t buffer_count = bindings.buffer_count;
-    if (kernel_->module) {
-        bindings.buffers[buffer_count++] = module_use(*kernel_->module);
+    if (kernel.module) {
+        bindings.buffers[buffer_count++] = module_use(*kernel.module);
     }
     const bool calls_host = bindings.callable_count != 0;
-    return target.submit({.buffers = {bindings.buffers, buffer_count},
-                          .uses = kernel_->uses | (calls_host ? uses_calls : 0),
-                          .callables = {bindings.callables, bindings.callable_count},
-                          .may_stall = calls_host || reaches_host_memory_},
-                         *this);
-}
-
-Launch::Call Launch::call() const {
-    return {{function_, geometry_.grid, geometry_.block, geometry_.shared_bytes, nullptr,
-             kernel_->may_start_early},
-            geometry_.threads,
-            kernel_->uses,
-            kernel_->number};
-}
-
-const std::byte* Launch::bytes_of(const ParameterSource& source) const {
-    return static_cast<const std::byte*>(arguments_->values[source.argument]) + source.offset;
-}
-
-Result<> Launch::Call::issue(const Placement& placement, void** parameters,
-                             std::size_t count) const {
-    if ((uses & uses_heap) != 0 && !placement.heap.is_kept) {
-        ACCEL_TRY(placement.heap.empty(placement.driver, placement.stream));
-    }
-    // A driver reads only as many parameters as the kernel has, so a foreign one ignores this.
-    LaunchHeader header{placement.services->context(), threads, placement.launch, kernel_number,
-                        request.shared_bytes};
-    parameters[count] = &header;
-    LaunchRequest whole = request;
-    whole.parameters = parameters;
-    return placement.driver.launch(placement.stream, whole);
-}
-
-Result<> Launch::issue(const Placement& placement) const {
-    ParameterList parameters;
-    parameters.reserve(kernel_->parameters.size() + 1);
-    for (const ParameterSource& source : kernel_->parameters) {
-        parameters.push_back(const_cast<std::byte*>(bytes_of(source)));
-    }
-    return call().issue(placement, parameters.data(), parameters.size());
-}
-
-std::unique_ptr<const Command> Launch::keep() const {
-    std::vector<std::vector<std::byte>> values;
-    values.reserve(kernel_->parameters.size());
-    for (const ParameterSource& source : kernel_->parameters) {
-        values.emplace_back(bytes_of(source), bytes_of(source) + source.size);
-    }
-    auto issue_kept = [call = call(), kept = std::move(values)](const Placement& placement) {
-        ParameterList parameters;
-        parameters.reserve(kept.size() + 1);
-        for (const auto& value : kept) {
-            parameters.push_back(const_cast<std::byte*>(value.data()));
-        }
-        return call.issue(placement, parameters.data(), parameters.size());
-    };
-    return std::make_unique<CommandOf<decltype(issue_kept)>>(std::move(issue_kept));
+    const Needs needs{.buffers = {bindings.buffers, buffer_count},
+                      .uses = kernel.uses | (calls_host ? uses_calls : 0),
+                      .callables = {bindings.callables, bindings.callable_count},
+                      .may_stall = calls_host || reaches_host.assume_value()};
+    return device.pool.retrying([&] { return target.submit(needs, launch); });
 }
 
 } // namespace accel::detail

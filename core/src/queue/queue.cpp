@@ -46,7 +46,7 @@ StreamHandle Queue::expose_handle() {
     return handle_;
 }
 
-Result<> Queue::submit(const Needs& needs, const Command& command) {
+[[gnu::flatten]] Result<> Queue::submit(const Needs& needs, const Command& command) {
     const std::lock_guard lock(timeline_.enqueuing());
     const Point point{&timeline_, timeline_.submitted() + 1};
     Result<> result = without_throwing([&] { return enqueue(needs, command, point); });
@@ -82,7 +82,7 @@ Result<> Queue::enqueue(const Needs& needs, const Command& command, Point point)
     return success();
 }
 
-Result<HeapLease> Queue::lease_heap(Point point) {
+[[gnu::noinline]] Result<HeapLease> Queue::lease_heap(Point point) {
     ACCEL_TRY(const HeapLease heap, device_.heaps.lease(point, heap_serial_));
     if (heap.serial != heap_serial_) {
         // In the stream's order, since earlier kernels may still be using an earlier heap.
@@ -104,6 +104,10 @@ Result<> Queue::order(const Needs& needs, Point point) {
     if (needs.may_stall) {
         ACCEL_TRY(timeline_.mark());
     }
+    return dependencies_.conflicts.empty() ? success() : follow_conflicts();
+}
+
+[[gnu::noinline]] Result<> Queue::follow_conflicts() {
     for (const Point& conflict : dependencies_.conflicts) {
         if (!ordered_after_.covers(conflict)) {
             // The other stream may be held up for long.

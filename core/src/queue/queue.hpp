@@ -47,6 +47,7 @@ private:
     Result<> enqueue(const Needs& needs, const Command& command, Point point);
     Result<HeapLease> lease_heap(Point point);
     Result<> order(const Needs& needs, Point point);
+    Result<> follow_conflicts();
     void inherit();
     Result<> finish_until(Position end);
 
