@@ -47,7 +47,7 @@ add_executable(conformance
     support.cpp
     vendor.cpp)
 target_link_libraries(conformance PRIVATE
-    conformance_kernels accel_internal doctest::doctest ${CMAKE_DL_LIBS})
+    conformance_kernels accel::algorithms accel_internal doctest::doctest ${CMAKE_DL_LIBS})
 target_compile_definitions(conformance PRIVATE DOCTEST_CONFIG_SUPER_FAST_ASSERTS)
 # The kernels are optimised. Optimising the checks would take longer than it saves.
 target_compile_options(conformance PRIVATE -O0)

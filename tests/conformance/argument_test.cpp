@@ -21,7 +21,6 @@ TEST_CASE("argument: an integer that would change is refused, with its position 
     invalid(pass(1, std::size_t{1} << 32), {"argument 3", "4294967296"});
     invalid(pass(1, 1U << 31), {"argument 3", "2147483648"});
     invalid(pass(1, std::int64_t{INT32_MIN} - 1), {"argument 3", "-2147483649"});
-    invalid(pass(-7, 9), {"argument 1", "-7"});
     must(pass(1, std::size_t{INT32_MAX}));
     must(pass(UINT64_MAX, std::int64_t{INT32_MIN}));
 
@@ -30,6 +29,16 @@ TEST_CASE("argument: an integer that would change is refused, with its position 
             {"argument 2", "18446744073709551615"});
     must(stream.wait());
     CHECK(contents(four) == std::vector<int>(4));
+}
+
+TEST_CASE("argument: a negative number wraps to an unsigned one, unless that loses bits") {
+    auto out = zeros<u32>(1);
+    must(run<kernels::store_word>(device(), Threads{1}, -1, out));
+    CHECK(contents(out)[0] == UINT32_MAX);
+    must(run<kernels::store_word>(device(), Threads{1}, std::int64_t{INT32_MIN}, out));
+    CHECK(contents(out)[0] == 1U << 31);
+    invalid(run<kernels::store_word>(device(), Threads{1}, std::int64_t{INT32_MIN} - 1, out),
+            {"argument 1", "-2147483649"});
 }
 
 TEST_CASE("argument: any integer is a bool, and any byte is a char") {

@@ -8,6 +8,8 @@
 #include "kernels/plain.hpp"
 #include "kernels/services.hpp"
 
+#include <accel/algorithms.hpp>
+
 namespace conformance {
 namespace {
 
@@ -183,6 +185,29 @@ TEST_CASE("capture: a first launch, a fill, a copy and an allocation join the pr
         graph.replay();
     }
     must(native.borrow().wait());
+}
+
+TEST_CASE("capture: a scan and a reduce of many tiles are right in each replay") {
+    if (cannot_capture() ||
+        skipped(machine() == Machine::emulator, "the emulator would take minutes")) {
+        return;
+    }
+    constexpr int size = 50'000;
+    const NativeStream native;
+    auto values = zeros<int>(size);
+    auto sums = zeros<int>(size);
+    auto greatest = zeros<int>(1);
+    const NativeGraph graph(native, [&] {
+        must(inclusive_scan(native.borrow(), values, sums));
+        must(reduce(native.borrow(), sums, greatest, 0, Max{}));
+    });
+    for (int value = 1; value <= 3; ++value) {
+        must(fill(values, value));
+        graph.replay();
+        must(native.borrow().wait());
+        CHECK(contents(sums)[size / 2] == (size / 2 + 1) * value);
+        CHECK(contents(greatest)[0] == size * value);
+    }
 }
 
 TEST_CASE("capture: each replay prints and panics") {

@@ -18,12 +18,12 @@ Result<std::size_t> byte_size(std::size_t count, std::size_t element_size) {
 
 } // namespace
 
-Allocation::Allocation(const DeviceMemory& device, PooledBlock block)
+Allocation::Allocation(const DeviceMemory& device, PooledBlock block, std::size_t bytes)
     : device_(device), kind_(block->kind), block_(std::move(block)) {
     // At most one stream still uses a block that the pool gives out.
     const auto begin = reinterpret_cast<std::uintptr_t>(block_->address);
     for (const Point& work : block_->pending) {
-        usage_.note_write({begin, begin + block_->bytes}, work, nullptr);
+        usage_.note_write({begin, begin + bytes}, work, nullptr);
     }
     block_->pending.clear();
 }
@@ -92,7 +92,7 @@ Result<OwnedBytes> allocate(const DeviceMemory& device, const AllocationRequest&
     return device.pool.retrying([&]() -> Result<OwnedBytes> {
         ACCEL_TRY(auto block, device.pool.take(kind, bytes, stream));
         void* const address = block->address;
-        auto allocation = std::make_unique<Allocation>(device, std::move(block));
+        auto allocation = std::make_unique<Allocation>(device, std::move(block), bytes);
         return OwnedBytes{device.gate.share(std::move(allocation), Drop::never_waits), address,
                           bytes};
     });

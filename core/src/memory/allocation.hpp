@@ -23,8 +23,8 @@ struct DeviceMemory {
 
 class Allocation : public std::enable_shared_from_this<Allocation> {
 public:
-    /// Memory that goes back to the pool, at once.
-    Allocation(const DeviceMemory& device, PooledBlock block);
+    /// The first `bytes` of a block, which goes back to the pool at once.
+    Allocation(const DeviceMemory& device, PooledBlock block, std::size_t bytes);
     /// Anything else. With a `release`, its end waits for its work and then calls that.
     Allocation(const DeviceMemory& device, MemoryKind kind, std::function<Result<>()> release);
     Allocation(const Allocation&) = delete;

@@ -21,8 +21,9 @@ void Usage::visit_each(AddressRange range, FunctionRef<void(const Segment&)> vis
 }
 
 void Usage::change_each(AddressRange range, FunctionRef<void(Segment&)> change) {
-    if (const auto same = segments_.find(range.end);
-        same != segments_.end() && same->second.begin == range.begin) {
+    const auto same = segments_.empty() ? segments_.try_emplace(range.end, range.begin).first
+                                        : segments_.find(range.end);
+    if (same != segments_.end() && same->second.begin == range.begin) {
         recent_range_ = range;
         recent_ = &same->second;
         change(*recent_);

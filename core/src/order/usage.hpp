@@ -68,11 +68,13 @@ public:
 private:
     /// Addresses that have all been used alike.
     struct Segment {
+        explicit Segment(std::uintptr_t first) : begin(first) {}
+
         std::uintptr_t begin;
-        Point writer{};
+        Point writer;
         /// Those since the writer.
-        Points readers{};
-        Lineage lineage{};
+        Points readers;
+        Lineage lineage;
 
         void forget_ended();
     };

@@ -106,7 +106,7 @@ public:
            const void* const* values)
         : call_(call), sources_(sources), values_(values) {}
 
-    [[nodiscard]] Result<> issue(const Placement& placement) const override {
+    [[gnu::flatten, nodiscard]] Result<> issue(const Placement& placement) const override {
         return call_.issue(placement, sources_.size(),
                            [this](std::size_t i) { return bytes_of(sources_[i]); });
     }
@@ -136,8 +136,8 @@ private:
 
 } // namespace
 
-Result<> submit_launch(Target& target, const LoadedKernel& kernel, const LaunchSize& size,
-                       const Arguments& arguments) {
+[[gnu::flatten]] Result<> submit_launch(Target& target, const LoadedKernel& kernel,
+                                        const LaunchSize& size, const Arguments& arguments) {
     const DeviceMemory& device = target.device().memory;
     const Bindings& bindings = arguments.bindings;
     ACCEL_TRY(const Geometry geometry, kernel.plan(size));

@@ -21,7 +21,7 @@ Result<> upload_staged(Target& target, const Copy& copy) {
     const CopySize& size = copy.size;
     ACCEL_TRY(auto block, device.pool.take(MemoryKind::pinned, size.bytes()));
     void* const address = block->address;
-    Allocation staged(device, std::move(block));
+    Allocation staged(device, std::move(block), size.bytes());
     const CopyEnd packed{{&staged, address, size.bytes()}, size.width, size.width * size.rows};
     copy_on_host({copy.from, packed, size});
     return submit_on_device(target, {packed, copy.to, size});

@@ -27,6 +27,9 @@ inline void add(Span<const int> a, std::span<const int> b, int* out) {
 }
 ACCEL_KERNEL(add);
 
+inline void store_word(u32 word, Span<u32> out) { out[0] = word; }
+ACCEL_KERNEL(store_word);
+
 inline void distance(const int* begin, const int* end, Span<std::ptrdiff_t> out) {
     out[0] = end - begin;
 }

@@ -200,13 +200,19 @@ void note_address(const P& parameter, Bindings& bindings) {
 }
 
 /// Whether a conversion kept a number, but for rounding. A byte's sign is not part of its value,
-/// and a bool only asks whether the number is zero.
+/// and a bool only asks whether the number is zero. A negative number for an unsigned parameter is
+/// how C++ writes a mask or passes a seed, so it need only keep its bits.
 template <class P, class A>
 constexpr bool keeps_value(const A& argument, const P& parameter) {
     if constexpr (std::is_enum_v<A> && std::is_integral_v<P>) {
         return detail::keeps_value(static_cast<std::underlying_type_t<A>>(argument), parameter);
     } else if constexpr (std::is_integral_v<A> && std::is_integral_v<P> &&
                          !std::is_same_v<P, bool> && sizeof(A) + sizeof(P) > 2) {
+        if constexpr (std::is_signed_v<A> && std::is_unsigned_v<P>) {
+            if (argument < 0) {
+                return static_cast<std::make_signed_t<P>>(parameter) == argument;
+            }
+        }
         return static_cast<A>(parameter) == argument && (parameter > P{}) == (argument > A{});
     } else if constexpr (std::is_floating_point_v<A> && std::is_floating_point_v<P> &&
                          sizeof(P) < sizeof(A)) {
@@ -249,7 +255,9 @@ P bind_argument(A&& argument, Bindings& bindings) {
 template <class... P, class F, class... A>
 Result<> with_arguments(Pack<P...>*, const F& use, A&&... arguments) {
     if constexpr (arguments_fit<Pack<P...>, A...>) {
-        BufferUse buffers[sizeof...(P) + 1];
+        // Not initialised, because clearing it is slow enough to show in a launch.
+        alignas(BufferUse) std::byte room[(sizeof...(P) + 1) * sizeof(BufferUse)];
+        auto* const buffers = std::launder(reinterpret_cast<BufferUse*>(room));
         HostCallable callables[(1 + ... + HostParameter<P>::is_function)];
         RawAddress addresses[sizeof...(P) + 1];
         Misfit misfit;
