@@ -53,7 +53,7 @@ def sources(*folders: str) -> Iterator[tuple[str, str]]:
 def includes(file: str, text: str) -> Iterator[str]:
     """The project's own files among them."""
     for name in re.findall(r'^\s*#\s*include\s*["<]([^">]+)', text, re.MULTILINE):
-        for folder in [Path(file).parent, *INCLUDE_FOLDERS]:
+        for folder in [str(Path(file).parent), *INCLUDE_FOLDERS]:
             if (path := ROOT / folder / name).is_file():
                 yield path.resolve().relative_to(ROOT).as_posix()
                 break
