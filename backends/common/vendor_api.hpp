@@ -72,6 +72,10 @@ struct VendorApi {
     /// The file that the entry points came from.
     std::string path;
     Version version;
+
+private:
+    friend Api;
+    VendorApi() = default;
 };
 
 /// Reads a device's attributes one after another, and keeps the first error.

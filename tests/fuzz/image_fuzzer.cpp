@@ -47,8 +47,8 @@ int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
     }
     require(!images.value().empty(), "a file holds an image");
     for (const auto& image : images.value()) {
-        require(fit(image.format, image.target, Backend::cuda, "sm_90") == 0 ||
-                    fit(image.format, image.target, Backend::hip, "gfx90a:xnack-") == 0,
+        require(fit(image.format, image.target, "sm_90") == 0 ||
+                    fit(image.format, image.target, "gfx90a:xnack-") == 0,
                 "no image fits both vendors");
         check_names(image);
         check_driver_input(image);

@@ -34,9 +34,8 @@ bool parse(std::span<char*> words) {
         if (i == targets.size()) {
             return false;
         }
-        const char* const last = word.data() + word.size();
-        const auto [end, error] = std::from_chars(word.data(), last, *targets.at(i++));
-        if (error != std::errc() || end != last) {
+        const auto [end, error] = std::from_chars(word.begin(), word.end(), *targets.at(i++));
+        if (error != std::errc() || end != word.end()) {
             return false;
         }
     }

@@ -81,7 +81,7 @@ Result<Platform*> platform_of(Backend backend) {
     pin_library_of(&backend_table);
     // Before it loads, since another thread may fork meanwhile.
     loaded_by.at(index) = process_generation();
-    const Result<Platform*> platform = without_throwing(entry.load);
+    Result<Platform*> platform = without_throwing(entry.load);
     if (!platform) {
         loaded_by.at(index) = 0;
         return platform;
