@@ -52,10 +52,9 @@ add_library(accel_core
     src/services/print/sink.cpp
     src/services/services.cpp)
 add_library(accel::core ALIAS accel_core)
-set_target_properties(accel_core PROPERTIES
-    EXPORT_NAME core
-    VERSION ${PROJECT_VERSION}
-    SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+# Raise SOVERSION in each release whose headers call the library differently. A program that was
+# linked before then keeps its own release's file, beside the new one.
+set_target_properties(accel_core PROPERTIES EXPORT_NAME core SOVERSION 1)
 
 target_compile_features(accel_core PUBLIC cxx_std_20)
 # Without this, g++ inlines none of the library's own functions in position-independent code.
