@@ -90,6 +90,7 @@ Result<Api> Api::load() {
     api.path = library.path();
     ACCEL_CUDA_REQUIRED(ACCEL_REQUIRE_ENTRY)
     ACCEL_CUDA_GRAPHS(ACCEL_FIND_GRAPH_ENTRY)
+    library.find(api.load_function, api.load_function.name);
     library.find(api.start_profiler, api.start_profiler.name);
     library.find(api.stop_profiler, api.stop_profiler.name);
     ACCEL_TRY(library.check_required("install an NVIDIA driver for CUDA 12 or newer"));

@@ -112,6 +112,8 @@ struct Api : VendorApi<Api> {
 
     ACCEL_CUDA_REQUIRED(ACCEL_DECLARE_ENTRY)
     ACCEL_CUDA_GRAPHS(ACCEL_DECLARE_ENTRY)
+    // Optional: it came with CUDA 12.4.
+    EntryPoint<CUresult(CUfunction)> load_function{"cuFuncLoad"};
     // Optional. Their header, cudaProfiler.h, is a separate package.
     EntryPoint<CUresult()> start_profiler{"cuProfilerStart"};
     EntryPoint<CUresult()> stop_profiler{"cuProfilerStop"};

@@ -68,6 +68,15 @@ public:
         return reinterpret_cast<ModuleHandle>(module);
     }
 
+    /// Finding a function usually loads it, but one whose load has failed is found unloaded.
+    Result<FunctionHandle> function(ModuleHandle module, const char* symbol) override {
+        ACCEL_TRY(auto* found, VendorDriver::function(module, symbol));
+        if (api_.load_function.function != nullptr) {
+            ACCEL_TRY(call(api_.load_function, native(found)));
+        }
+        return found;
+    }
+
     Result<std::vector<std::byte>> link(std::span<const LinkerInput> inputs,
                                         const CompilerOptions& options) override {
         return in_context([&] { return link_cubin(api_, inputs, options); });

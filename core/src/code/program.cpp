@@ -59,7 +59,7 @@ Program::load_first(const DeviceCode& device, std::span<const std::size_t> ranke
     for (const std::size_t position : ranked) {
         ACCEL_TRY(auto image, image_at(position));
         auto program = std::make_unique<Program>(device, std::move(image), position);
-        const Result<> loaded = program->load(options);
+        const Result<> loaded = device.pool.retrying([&] { return program->load(options); });
         if (loaded) {
             return program;
         }
@@ -73,11 +73,15 @@ Program::load_first(const DeviceCode& device, std::span<const std::size_t> ranke
 
 Result<> Program::load(const CompilerOptions& options) {
     ModuleDriver& driver = *device_.modules;
-    ACCEL_TRY(handle_, device_.pool.retrying([&] { return driver.load(image.bytes, options); }));
+    // An attempt that lacked memory may have left the module half loaded.
+    if (handle_ != nullptr) {
+        functions_.clear();
+        ACCEL_TRY(driver.unload(std::exchange(handle_, nullptr)));
+    }
+    ACCEL_TRY(handle_, driver.load(image.bytes, options));
     // All of them now: a driver that loads one later waits for whatever kernels are running then.
     for (const ImageKernel& kernel : image.kernels) {
-        auto function =
-            device_.pool.retrying([&] { return driver.function(handle_, kernel.symbol.c_str()); });
+        auto function = driver.function(handle_, kernel.symbol.c_str());
         // A fault of one kernel matters only to whoever asks for that kernel.
         if (!function && function.error().kind() != ErrorKind::invalid_image &&
             function.error().kind() != ErrorKind::invalid_argument) {
