@@ -34,14 +34,17 @@ Error fail(ErrorKind kind, fmt::format_string<Args...> format, Args&&... args) {
 class FirstError {
 public:
     void note(const Result<>& step) {
-        if (first_ && !step) {
-            first_ = step;
+        if (!step && !has_failed_) {
+            first_ = step.assume_error();
+            has_failed_ = true;
         }
     }
-    [[nodiscard]] Result<> result() const { return first_; }
+    [[nodiscard]] Result<> result() const { return has_failed_ ? Result<>(first_) : success(); }
 
 private:
-    Result<> first_ = success();
+    // Not a Result, whose assignment g++ 14 takes for a use of uninitialised memory.
+    Error first_;
+    bool has_failed_ = false;
 };
 
 /// Tries once more after a failure, for a wait that protects memory which is about to be released.
