@@ -33,17 +33,27 @@ std::string entry_text(std::string_view kind, const std::string& symbol, std::st
     return text;
 }
 
-std::string image_text(const Image& image) {
+std::string kernel_text(const detail::ImageKernel& kernel) {
+    auto text = kernel.parameters.empty()
+                    ? "no parameters"
+                    : fmt::format("parameter bytes: {}", fmt::join(kernel.parameters, ", "));
+    for (const auto& [size, of] :
+         {std::pair(kernel.required_block, "block"), {kernel.required_cluster, "cluster"}}) {
+        if (size[0] != 0) {
+            text += fmt::format("\n    required {}: {}", of, fmt::join(size, " x "));
+        }
+    }
+    return entry_text("kernel", kernel.symbol, text);
+}
+
+std::string image_text(const Image& image, bool shows_unit) {
     const auto version = version_of(image);
-    auto text = fmt::format("{}{}{}{}\n", detail::describe(image.format, image.target),
-                            version.empty() ? "" : ", version ", version,
-                            image.relocatable ? ", relocatable" : "");
+    auto text = fmt::format(
+        "{}{}{}{}{}{}\n", shows_unit ? fmt::format("unit {}: ", image.unit) : "",
+        detail::describe(image.format, image.target), version.empty() ? "" : ", version ", version,
+        image.relocatable ? ", relocatable" : "", image.debug ? ", debug" : "");
     for (const auto& kernel : image.kernels) {
-        text +=
-            entry_text("kernel", kernel.symbol,
-                       kernel.parameters.empty() ? "no parameters"
-                                                 : fmt::format("parameter bytes: {}",
-                                                               fmt::join(kernel.parameters, ", ")));
+        text += kernel_text(kernel);
     }
     if (image.kernels.empty()) {
         text += "  no kernels\n";
@@ -54,10 +64,17 @@ std::string image_text(const Image& image) {
     return text;
 }
 
+Json required_json(const detail::RequiredSize& size) {
+    return size[0] != 0 ? Json::array(std::vector(size.begin(), size.end()), std::identity())
+                        : Json::null();
+}
+
 Json kernel_json(const detail::ImageKernel& kernel) {
     return Json::object({{"name", plain_name(kernel.symbol)},
                          {"symbol", kernel.symbol},
-                         {"parameter_bytes", Json::array(kernel.parameters, std::identity())}});
+                         {"parameter_bytes", Json::array(kernel.parameters, std::identity())},
+                         {"required_block", required_json(kernel.required_block)},
+                         {"required_cluster", required_json(kernel.required_cluster)}});
 }
 
 Json global_json(const detail::ImageGlobal& global) {
@@ -71,6 +88,8 @@ Json image_json(const Image& image) {
                          {"target", image.target},
                          {"version", version.empty() ? Json::null() : version},
                          {"relocatable", image.relocatable},
+                         {"debug", image.debug},
+                         {"unit", image.unit},
                          {"kernels", Json::array(image.kernels, kernel_json)},
                          {"globals", Json::array(image.globals, global_json)}});
 }
@@ -88,7 +107,7 @@ Result<std::string> inspect(const std::string& path, Style style) {
     }
     std::string text;
     for (const auto& image : images.value()) {
-        text += (text.empty() ? "" : "\n") + image_text(image);
+        text += (text.empty() ? "" : "\n") + image_text(image, images.value().back().unit != 0);
     }
     return text;
 }

@@ -26,6 +26,8 @@ if(ACCEL_HAS_CUDA)
         conformance_embed(relocatable "${ACCEL_NVCC}" -cubin -arch=sm_90 -rdc=true)
         conformance_embed(fatbin "${ACCEL_NVCC}" -fatbin
             -gencode arch=compute_75,code=compute_75 -gencode arch=compute_75,code=sm_90)
+        conformance_embed(debug "${ACCEL_NVCC}" -ptx -arch=sm_75 -G)
+        conformance_embed(nvcc_object "${ACCEL_NVCC}" -c -arch=compute_75)
     else()
         conformance_embed(ptx "${ACCEL_CLANG}" -x cuda -nocudainc -nocudalib --cuda-device-only
             --cuda-gpu-arch=sm_75 -O2 -w -S)
@@ -33,8 +35,8 @@ if(ACCEL_HAS_CUDA)
 endif()
 
 if(ACCEL_HAS_HIP)
-    set(hip "${ACCEL_CLANG}" -x hip -nogpuinc -nogpulib --cuda-device-only -O2 -w
-        -mcode-object-version=4)
+    set(amd "${ACCEL_CLANG}" -nogpuinc -nogpulib -O2 -w -mcode-object-version=4)
+    set(hip ${amd} -x hip --cuda-device-only)
     set(both --offload-arch=gfx942 --offload-arch=gfx1100)
     # Clang runs the bundler as a separate program, which is packaged separately.
     execute_process(COMMAND ${hip} ${both} /dev/null -o "${CMAKE_CURRENT_BINARY_DIR}/probe"
@@ -44,6 +46,12 @@ if(ACCEL_HAS_HIP)
         conformance_embed(gfx1100 ${hip} --no-gpu-bundle-output --offload-arch=gfx1100)
         conformance_embed(gfx942 ${hip} --no-gpu-bundle-output --offload-arch=gfx942)
         conformance_embed(bundle ${hip} ${both})
+        conformance_embed(hip_object ${amd} -x hip -c ${both})
+        set(foreign_source "${CMAKE_CURRENT_SOURCE_DIR}/kernels/required.cl")
+        foreach(processor gfx1100 gfx942)
+            conformance_embed(required_${processor} ${amd} --target=amdgcn-amd-amdhsa
+                -mcpu=${processor})
+        endforeach()
     endif()
 endif()
 target_compile_definitions(conformance PRIVATE ${formats})

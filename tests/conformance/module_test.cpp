@@ -12,11 +12,16 @@ ACCEL_PREBUILT(foreign_sm_90);
 ACCEL_PREBUILT(foreign_sm_120);
 ACCEL_PREBUILT(foreign_relocatable);
 ACCEL_PREBUILT(foreign_fatbin);
+ACCEL_PREBUILT(foreign_debug);
+ACCEL_PREBUILT(foreign_nvcc_object);
 #endif
 #ifdef CONFORMANCE_HIP
 ACCEL_PREBUILT(foreign_gfx1100);
 ACCEL_PREBUILT(foreign_gfx942);
 ACCEL_PREBUILT(foreign_bundle);
+ACCEL_PREBUILT(foreign_hip_object);
+ACCEL_PREBUILT(foreign_required_gfx1100);
+ACCEL_PREBUILT(foreign_required_gfx942);
 #endif
 
 namespace conformance {
@@ -35,6 +40,9 @@ struct Image {
         return {reinterpret_cast<const char*>(image.begin),
                 static_cast<std::size_t>(image.end - image.begin)};
     }
+    [[nodiscard]] bool is_object() const {
+        return std::string_view(prebuilt.file->name).ends_with("object");
+    }
     [[nodiscard]] bool fits() const { return device().architecture().starts_with(architecture); }
 };
 
@@ -44,12 +52,14 @@ std::vector<Image> images() {
         {foreign_ptx, Backend::cuda, "sm_"},
 #endif
 #ifdef CONFORMANCE_NVCC
-        {foreign_sm_90, Backend::cuda, "sm_90"},    {foreign_sm_120, Backend::cuda, "sm_12"},
-        {foreign_fatbin, Backend::cuda, "sm_"},
+        {foreign_sm_90, Backend::cuda, "sm_90"},       {foreign_sm_120, Backend::cuda, "sm_12"},
+        {foreign_fatbin, Backend::cuda, "sm_"},        {foreign_debug, Backend::cuda, "sm_"},
+        {foreign_nvcc_object, Backend::cuda, "sm_"},
 #endif
 #ifdef CONFORMANCE_HIP
-        {foreign_gfx1100, Backend::hip, "gfx1100"}, {foreign_gfx942, Backend::hip, "gfx942"},
-        {foreign_bundle, Backend::hip, "gfx1100"},  {foreign_bundle, Backend::hip, "gfx942"},
+        {foreign_gfx1100, Backend::hip, "gfx1100"},    {foreign_gfx942, Backend::hip, "gfx942"},
+        {foreign_bundle, Backend::hip, "gfx1100"},     {foreign_bundle, Backend::hip, "gfx942"},
+        {foreign_hip_object, Backend::hip, "gfx1100"}, {foreign_hip_object, Backend::hip, "gfx942"},
 #endif
     };
 }
@@ -103,6 +113,38 @@ constexpr std::string_view callee_ptx = R"(
     ld.param.b32 %r1, [value];
     add.s32 %r1, %r1, %r1;
     st.param.b32 [result], %r1;
+    ret;
+}
+)";
+
+constexpr std::string_view required_ptx = R"(
+.visible .entry number_lanes(.param .u64 out) .reqntid 96 {
+    .reg .b32 %r<4>;
+    .reg .b64 %rd<3>;
+    ld.param.u64 %rd1, [out];
+    mov.u32 %r1, %tid.x;
+    mov.u32 %r2, %ctaid.x;
+    mad.lo.u32 %r3, %r2, 96, %r1;
+    mad.wide.u32 %rd2, %r3, 4, %rd1;
+    add.u32 %r1, %r1, 1;
+    st.u32 [%rd2], %r1;
+    ret;
+}
+.visible .entry tiled() .reqntid 32, 3 {
+    ret;
+}
+)";
+
+constexpr std::string_view cluster_ptx = R"(
+.version 7.8
+.target sm_90
+.address_size 64
+.visible .entry count_blocks(.param .u64 out) .reqntid 32 .explicitcluster .reqnctapercluster 2 {
+    .reg .b32 %r<2>;
+    .reg .b64 %rd<2>;
+    ld.param.u64 %rd1, [out];
+    mov.u32 %r1, %nctaid.x;
+    st.u32 [%rd1], %r1;
     ret;
 }
 )";
@@ -173,6 +215,107 @@ TEST_CASE("module: globals are typed views, and everything keeps its module aliv
     }
 }
 
+/// A static library of these members.
+std::string archive_of(std::initializer_list<std::string_view> members) {
+    std::string archive = "!<arch>\n";
+    for (const std::string_view member : members) {
+        char header[61];
+        std::snprintf(header, sizeof header, "%-48s%-10u`\n", "a.o/",
+                      static_cast<unsigned>(member.size()));
+        archive.append(header).append(member).append(member.size() % 2, '\n');
+    }
+    return archive;
+}
+
+TEST_CASE("module: each translation unit of a library has its own kernels and globals") {
+    const auto all = images();
+    for (const Image& image : fitting_images()) {
+        if (!image.is_object()) {
+            continue;
+        }
+        // A unit without code for the device is passed over, but keeps its number.
+        const auto other = std::ranges::find_if(all, [](const Image& each) {
+            return !each.fits() && !each.is_object() && each.bytes().starts_with("\177ELF");
+        });
+        REQUIRE(other != all.end());
+        const Module module = must(
+            Module::load(device(), archive_of({image.bytes(), other->bytes(), image.bytes()})));
+        CHECK(module.kernels().size() == 6);
+        CHECK(std::ranges::count(module.kernels(), "axpy@2") == 1);
+        invalid(module.kernel<Axpy>("axpy"), {"ambiguous", "axpy@0", "axpy@2"});
+        invalid(module.global<int>("table"), {"ambiguous", "table@0", "table@2"});
+
+        on_threads(4, [&](int) { must(module.kernel<Axpy>("axpy@2")); });
+        auto table = must(module.global<int>("table@2"));
+        must(fill(table, 9));
+        auto out = zeros<int>(4);
+        for (const auto& [name, expected] : {std::pair("demo::look_up<int>@0", sequence(4, 1)),
+                                             {"demo::look_up<int>@2", std::vector(4, 9)}}) {
+            must(must(module.kernel<void(Span<int>)>(name)).run(Threads{4}, out));
+            if (executes()) {
+                CHECK(contents(out) == expected);
+            }
+        }
+    }
+}
+
+/// Code with the kernel number_lanes for this device, or nothing.
+std::string code_with_required_block() {
+#ifdef CONFORMANCE_HIP
+    for (const Image& image : {Image{foreign_required_gfx1100, Backend::hip, "gfx1100"},
+                               Image{foreign_required_gfx942, Backend::hip, "gfx942"}}) {
+        if (image.fits()) {
+            return std::string(image.bytes());
+        }
+    }
+#endif
+    return device().info().backend == Backend::cuda ? ptx(required_ptx) : "";
+}
+
+TEST_CASE("module: a kernel that requires a block size gets it, and refuses another") {
+    const std::string code = code_with_required_block();
+    if (skipped(code.empty(), "no foreign image was built for this device")) {
+        return;
+    }
+    const Module module = must(Module::load(device(), code));
+    const auto kernel = must(module.kernel<void(int*)>("number_lanes"));
+    CHECK(kernel.attributes().max_threads_per_block == 96);
+    auto out = zeros<int>(300);
+    invalid(kernel.run(Shape{Grid{1}, Block{64}}, out), {"number_lanes", "64", "96 x 1 x 1"});
+    invalid(kernel.run(Shape{Grid{1}, Block{48, 2}}, out), {"96 x 1 x 1"});
+    invalid(kernel.run(Threads{-1}, out), {"negative"});
+    must(kernel.run(Threads{0}, out));
+    must(kernel.run(Shape{Grid{1}, Block{96}}, out));
+    must(kernel.run(Threads{100}, out));
+    if (executes()) {
+        std::vector<int> expected(300);
+        std::iota(expected.begin(), expected.begin() + 96, 1);
+        std::iota(expected.begin() + 96, expected.begin() + 192, 1);
+        CHECK(contents(out) == expected);
+    }
+    if (device().info().backend == Backend::cuda) {
+        const auto tiled = must(module.kernel<void()>("tiled"));
+        invalid(tiled.run(Threads{96}), {"tiled", "32 x 3 x 1", "Shape"});
+        must(tiled.run(Shape{Grid{2}, Block{32, 3}}));
+    }
+}
+
+TEST_CASE("module: a kernel that requires clusters gets whole ones") {
+    const std::string architecture(device().architecture());
+    if (skipped(!architecture.starts_with("sm_") || std::stoi(architecture.substr(3)) < 90,
+                "the device has no clusters")) {
+        return;
+    }
+    const auto kernel =
+        must(must(Module::load(device(), cluster_ptx)).kernel<void(int*)>("count_blocks"));
+    auto out = zeros<int>(1);
+    invalid(kernel.run(Shape{Grid{3}, Block{32}}, out), {"count_blocks", "2 x 1 x 1"});
+    must(kernel.run(Threads{3 * 32}, out));
+    if (executes()) {
+        CHECK(contents(out)[0] == 4);
+    }
+}
+
 TEST_CASE("module: a bad image is a clear error") {
     if (!device().info().capabilities.foreign_modules) {
         refused(Module::load(device(), ptx(callee_ptx)), ErrorKind::unsupported);
@@ -186,9 +329,10 @@ TEST_CASE("module: a bad image is a clear error") {
         const std::string_view bytes = image.bytes();
         if (image.fits()) {
             const bool is_text = bytes.find(".entry") != bytes.npos && bytes.starts_with("//");
-            const auto cut = is_text ? bytes.rfind("ret;") : bytes.size() / 2;
+            const auto cut = is_text ? bytes.find("ret;") : bytes.size() / 2;
             refused(Module::load(device(), bytes.substr(0, cut)), ErrorKind::invalid_image);
-        } else if (image.backend != device().info().backend || bytes.starts_with("\177ELF")) {
+        } else if (image.backend != device().info().backend ||
+                   (bytes.starts_with("\177ELF") && !image.is_object())) {
             const auto result = Module::load(device(), image.prebuilt);
             refused(result, ErrorKind::invalid_image, {image.architecture});
             CHECK((result || result.error().vendor_code() == 0));

@@ -52,6 +52,7 @@ if(NOT TARGET accel_image_fixtures)
 endif()
 accel_fuzz_images(images BINARIES)
 accel_fuzz_images(bundles BUNDLES)
+accel_fuzz_images(hosts HOSTS)
 accel_fuzz_images(ptx PTX -max_len=4096 "-dict=${CMAKE_CURRENT_SOURCE_DIR}/ptx.dict")
 
 add_executable(accel_fuzz_print print_fuzzer.cpp "${core}/services/faults.cpp"

@@ -16,7 +16,10 @@ void check_names(const Image& image) {
     for (const auto& kernel : image.kernels) {
         symbols.emplace_back(kernel.symbol);
     }
-    if (!symbols.empty()) {
+    // An '@' would be read as the start of a unit's number.
+    if (!symbols.empty() && symbols.back().find('@') == std::string_view::npos) {
+        require(plain_name(symbols.back()).size() <= 8192 * symbols.back().size(),
+                "a name's text is linear in its symbol");
         const auto found = find_symbol(symbols, plain_name(symbols.back()), "kernel");
         require(found || found.error().message().find("ambiguous") != std::string::npos,
                 "a kernel's plain name is known");
@@ -40,13 +43,26 @@ void check_driver_input(const Image& image) {
 } // namespace
 
 int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
-    const auto images = parse_images(std::as_bytes(std::span(data, size)));
+    const auto file = std::as_bytes(std::span(data, size));
+    if (const auto section = find_section(file, ".nv_fatbin");
+        section && !section.value().empty()) {
+        require(section.value().data() >= file.data() &&
+                    section.value().data() + section.value().size() <= file.data() + size,
+                "a section lies within its file");
+    }
+    const auto images = parse_images(file);
     if (!images) {
         require(images.error().kind() == ErrorKind::invalid_image, "damage is invalid_image");
         return 0;
     }
     require(!images.value().empty(), "a file holds an image");
+    const auto for_device = parse_images(file, "sm_90");
+    require(for_device && for_device.value().size() == images.value().size(),
+            "a device is told of every image");
+    std::size_t unit = 0;
     for (const auto& image : images.value()) {
+        require(image.unit == unit || image.unit == unit + 1, "units are counted in order");
+        unit = image.unit;
         require(fit(image.format, image.target, "sm_90") == 0 ||
                     fit(image.format, image.target, "gfx90a:xnack-") == 0,
                 "no image fits both vendors");

@@ -1,7 +1,8 @@
 include(fixtures.cmake)
 
 add_executable(accel_image_tests
-    amd_test.cpp file_test.cpp fit_test.cpp names_test.cpp nvidia_test.cpp ptx_test.cpp support.cpp)
+    amd_test.cpp file_test.cpp fit_test.cpp host_test.cpp names_test.cpp nvidia_test.cpp
+    ptx_test.cpp support.cpp)
 target_link_libraries(accel_image_tests PRIVATE accel_core accel_internal accel_doctest_main)
 target_compile_options(accel_image_tests PRIVATE -O1)
 add_dependencies(accel_image_tests accel_image_fixtures)
@@ -22,6 +23,7 @@ function(accel_image_test name reason)
 endfunction()
 
 configure_file(declarations.ptx "${fixtures}/declarations.ptx" COPYONLY)
+configure_file(required.ptx "${fixtures}/required.ptx" COPYONLY)
 
 find_package(Python3 COMPONENTS Interpreter QUIET)
 if(NOT Python3_FOUND)

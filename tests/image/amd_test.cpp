@@ -29,6 +29,23 @@ TEST_CASE("code objects, without their hidden arguments") {
     }
 }
 
+TEST_CASE("the flags name the target of a code object whose metadata does not") {
+    const auto assembled = fixture("assembled.hsaco");
+    REQUIRE(assembled.find("amdhsa.target") == std::string::npos);
+    const auto image = parse(assembled).value().at(0);
+    CHECK(image.target == "gfx1100");
+    CHECK(kernel_named(image, "tiled").required_block == RequiredSize{32, 3, 1});
+    CHECK(kernel_named(image, "free").required_block == RequiredSize{});
+
+    const auto with_flags = [](const std::string& file, std::uint32_t flags) {
+        return patched(file, offsetof(Elf64_Ehdr, e_flags), flags);
+    };
+    CHECK(units(with_flags(assembled, 0x54c)) == "0: gfx942 code object");
+    CHECK(units(with_flags(assembled, 0xb4c)) == "0: gfx942:sramecc-:xnack+ code object");
+    CHECK_MENTIONS(rejection(with_flags(assembled, 0xfe)), "processor 0xfe");
+    CHECK(units(with_flags(fixture("v5.hsaco"), 0xfe)) == "0: gfx1100 code object");
+}
+
 TEST_CASE("a code object that HIP cannot load says how to build one") {
     const auto file = fixture("v5.hsaco");
     CHECK_MENTIONS(rejection(patched(file, EI_ABIVERSION, '\1')), "-mcode-object-version");
@@ -69,7 +86,7 @@ TEST_CASE("damaged metadata is refused") {
     };
     CHECK_MENTIONS(starting("\xdd\xff\xff\xff\xff"), "MessagePack");   // 2^32 - 1 items
     CHECK_MENTIONS(starting(std::string(100, '\x91')), "MessagePack"); // 100 arrays deep
-    CHECK_MENTIONS(rejection(replaced(file, "amdhsa.target", "amdhsa.tarpit")), "no target");
+    CHECK_MENTIONS(rejection(replaced(file, "AMDGPU", "AMDCPU")), "note is missing");
     CHECK_MENTIONS(rejection(replaced(file, "\xa7idle.kd", "\xa7gone.kd")), "no descriptor");
     CHECK_MENTIONS(rejection(replaced(file, "kernarg_segment_size", "kernarg_segment_sign")),
                    "parameters lie outside");
@@ -118,9 +135,18 @@ TEST_CASE("each version of the compressed header is read") {
     const auto v3 = patched(patched(header(3, 32), 8, 32 + frame.size()), 16, size);
     CHECK(parse(v1).value().size() == 2);
     CHECK(parse(v3).value().size() == 2);
+    CHECK(parse(v1 + v3 + v1).value().back().unit == 2);
     CHECK_MENTIONS(rejection(patched(v3, 16, far_away)), "limit");
     CHECK_MENTIONS(rejection(header(4, 32)), "version 4");
     CHECK_MENTIONS(rejection(patched(file, 6, std::uint16_t{0})), "not zstd");
+}
+
+TEST_CASE("an entry's architecture may be called amdgpu, with or without a number") {
+    const auto file = fixture("plain.hipfb");
+    for (const auto* triple : {"-amdgpu-amd-amdhsa-", "-amdgpu11.00-amd-a-"}) {
+        CHECK(units(replaced(file, "-amdgcn-amd-amdhsa-", triple)) ==
+              "0: gfx1100 code object, gfx90a:xnack- code object");
+    }
 }
 
 TEST_CASE("a bundle's table is not trusted") {

@@ -1,10 +1,5 @@
-// The source of every built fixture, for nvcc and for clang without a GPU SDK.
-#ifndef __NVCC__
-#define __global__ __attribute__((global))
-#define __device__ __attribute__((device))
-#define __constant__ __attribute__((constant))
-#define __shared__ __attribute__((shared))
-#endif
+// The source of most fixtures, for nvcc and for clang without a GPU SDK.
+#include "without_sdk.cuh"
 
 struct Pair {
     char tag;

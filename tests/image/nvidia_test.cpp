@@ -25,7 +25,7 @@ TEST_CASE("cubins") {
 }
 
 TEST_CASE("a cubin's imports are the functions that the driver does not supply") {
-    CHECK(parse(fixture("imports.cubin")).value().at(0).imports ==
+    CHECK(parse(fixture("imports.o"), "sm_90").value().at(0).imports ==
           std::vector<std::string>{"elsewhere"});
     CHECK(parse(fixture("relocatable.cubin")).value().at(0).imports.empty());
 }
@@ -76,7 +76,34 @@ TEST_CASE("a fatbin may hold other kinds of entry and be padded, but not be foll
     const auto file = fixture("plain.fatbin");
     CHECK(parse(patched(file, entry_kind, std::uint16_t{8})).value().size() == 2);
     CHECK(parse(file + std::string(8, '\0')).value().size() == 3);
-    CHECK_MENTIONS(rejection(file + file), "one fatbin at a time");
+    CHECK_MENTIONS(rejection(file + "junk"), "other data follows");
+    CHECK(units(file + file) == "0: sm_100a cubin, sm_80 PTX, sm_80 cubin; "
+                                "1: sm_100a cubin, sm_80 PTX, sm_80 cubin");
+}
+
+TEST_CASE("a device is told of the entries that it cannot run, which stay packed") {
+    const auto damaged = patched(fixture("zstd.fatbin"), entry_unpacked_size, max_image_bytes + 1);
+    CHECK(parse(damaged, "sm_90").has_error());
+    const auto images = parse(damaged, "sm_86").value();
+    REQUIRE(images.size() == 2);
+    CHECK((images[0].target == "sm_90" && images[0].bytes.empty()));
+    const auto several = parse(fixture("plain.fatbin"), "sm_86").value();
+    for (const auto& image : several) {
+        CHECK(image.target == (image.bytes.empty() ? "sm_100a" : "sm_80"));
+    }
+}
+
+TEST_CASE("a cubin states the block and the cluster that a kernel requires") {
+    const auto images = parse(fixture("nvcc_second.o")).value();
+    REQUIRE(images.size() == 2);
+    for (const auto& image : images) {
+        CHECK(kernel_named(image, "clustered").required_cluster == RequiredSize{2, 3, 1});
+        CHECK(kernel_named(image, "second").required_cluster == RequiredSize{});
+        CHECK(kernel_named(image, "second").required_block == RequiredSize{});
+    }
+    const auto cubin = parse(fixture("required.cubin")).value().at(0);
+    CHECK(kernel_named(cubin, "tiled").required_block == RequiredSize{32, 3, 1});
+    CHECK(kernel_named(cubin, "bounded").required_block == RequiredSize{});
 }
 
 TEST_CASE("every truncation of NVIDIA's binaries is an error") {

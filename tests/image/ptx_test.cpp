@@ -49,6 +49,27 @@ TEST_CASE("PTX declarations give exact sizes") {
                              "first[8] managed[4] second[128] unsized[12] vectors[96]");
 }
 
+TEST_CASE("a prototype needs no semicolon, and never takes the body of what follows") {
+    for (const auto* prototype : {".visible .func helper ()", ".extern .func helper",
+                                  ".func (.param .b32 r) helper() .noreturn",
+                                  ".extern .entry helper(.param .u64 .ptr .global p)"}) {
+        CAPTURE(prototype);
+        CHECK(contents(parse_one(with_header(prototype + "\n.entry first(.param .u64 p) {}\n"s +
+                                             prototype + "\n.global .u32 x = {1};\n" + prototype +
+                                             "\n.visible .entry second() {}"))) ==
+              "first(8) second() x[4]");
+    }
+    CHECK_MENTIONS(rejection(with_header(".extern .shared .b8 x[]\n.entry k() { ret; }")), "';'");
+}
+
+TEST_CASE("PTX states the block that a kernel requires") {
+    const auto image = parse_one(fixture("required.ptx"));
+    CHECK(kernel_named(image, "row").required_block == RequiredSize{128, 1, 1});
+    CHECK(kernel_named(image, "tiled").required_block == RequiredSize{32, 3, 1});
+    CHECK(kernel_named(image, "bounded").required_block == RequiredSize{});
+    CHECK_MENTIONS(rejection(with_header(".entry k() .reqntid 4294967424 {}")), "4294967424");
+}
+
 TEST_CASE("PTX as editors save it reaches the driver like a clean file") {
     const auto clean = fixture("declarations.ptx");
     const auto expected = clean + '\0';
@@ -114,6 +135,8 @@ TEST_SUITE_BEGIN("nvcc");
 TEST_CASE("PTX from nvcc") {
     check_fixture("nvcc.ptx", "sm_80 PTX");
     check_fixture("debug.ptx", "sm_80 PTX");
+    CHECK(parse_one(fixture("debug.ptx")).debug);
+    CHECK_FALSE(parse_one(fixture("nvcc.ptx")).debug);
     check_cuts("nvcc.ptx");
 }
 

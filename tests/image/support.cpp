@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <algorithm>
+#include <map>
 #include <set>
 
 namespace accel::detail::test {
@@ -12,8 +14,28 @@ std::string fixture(const std::string& name) {
     return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
 }
 
-Result<std::vector<Image>> parse(std::string_view file) {
-    return parse_images(std::as_bytes(std::span(file)));
+Result<std::vector<Image>> parse(std::string_view file, std::string_view architecture) {
+    return parse_images(std::as_bytes(std::span(file)), architecture);
+}
+
+std::string units(std::string_view file) {
+    std::map<std::size_t, std::multiset<std::string>> targets;
+    const auto images = parse(file).value();
+    for (const auto& image : images) {
+        targets[image.unit].insert(describe(image.format, image.target));
+    }
+    std::string text;
+    for (const auto& [unit, held] : targets) {
+        text += fmt::format("{}{}: {}", text.empty() ? "" : "; ", unit, fmt::join(held, ", "));
+    }
+    return text;
+}
+
+ImageKernel kernel_named(const Image& image, std::string_view name) {
+    const auto found = std::ranges::find(
+        image.kernels, name, [](const ImageKernel& kernel) { return plain_name(kernel.symbol); });
+    REQUIRE(found != image.kernels.end());
+    return *found;
 }
 
 std::string rejection(std::string_view file) {

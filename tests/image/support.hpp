@@ -14,7 +14,12 @@ namespace accel::detail::test {
 /// A file's bytes.
 std::string fixture(const std::string& name);
 
-Result<std::vector<Image>> parse(std::string_view file);
+Result<std::vector<Image>> parse(std::string_view file, std::string_view architecture = {});
+
+/// The targets of each translation unit: "0: sm_80 PTX, sm_80 cubin; 1: sm_90 PTX".
+std::string units(std::string_view file);
+
+ImageKernel kernel_named(const Image& image, std::string_view name);
 
 /// The message of the invalid_image error that `file` must give.
 std::string rejection(std::string_view file);

@@ -67,10 +67,25 @@ class AnyTest(ToolTest):
             "target": "sm_80",
             "version": "8.5",
             "relocatable": False,
-            "kernels": [{"name": "k", "symbol": "_Z1kPf", "parameter_bytes": [8]}],
+            "debug": False,
+            "unit": 0,
+            "kernels": [
+                {
+                    "name": "k",
+                    "symbol": "_Z1kPf",
+                    "parameter_bytes": [8],
+                    "required_block": None,
+                    "required_cluster": None,
+                }
+            ],
             "globals": [{"name": "c", "symbol": "c", "bytes": 4}],
         }
         self.assertEqual(self.images("/dev/stdin", ptx), [expected])
+
+    def test_required_block(self) -> None:
+        self.assertIn("required block: 32 x 3 x 1\n", self.output("inspect", "required.ptx"))
+        (image,) = self.images("required.ptx")
+        self.assertEqual(image["kernels"][0]["required_block"], [128, 1, 1])
 
     def test_bad_files(self) -> None:
         self.check_failure(1, "'missing.ptx': No such file", "inspect", "missing.ptx")
@@ -98,6 +113,11 @@ class NvccTest(ToolTest):
         self.check_fixture("sm_90a.cubin", "sm_90a cubin")
         self.check_fixture("plain.fatbin", "sm_80 cubin", "sm_80 PTX", "sm_100a cubin")
         self.check_fixture("zstd.fatbin", "sm_90 cubin", "sm_90 PTX")
+        self.check_fixture("nvcc.o", "sm_80 cubin", "sm_80 PTX")
+
+    def test_translation_units(self) -> None:
+        self.assertEqual([each["unit"] for each in self.images("nvcc.so")], [0, 0, 1, 1])
+        self.assertIn("\nunit 1: sm_90 cubin\n", self.output("inspect", "nvcc.so"))
 
 
 class ClangTest(ToolTest):
@@ -123,7 +143,7 @@ class ClangTest(ToolTest):
 
 class BundleTest(ToolTest):
     def test_formats(self) -> None:
-        for path in ("plain.hipfb", "zstd.hipfb"):
+        for path in ("plain.hipfb", "zstd.hipfb", "hip.o"):
             self.check_fixture(path, "gfx1100 code object", "gfx90a:xnack- code object")
 
 

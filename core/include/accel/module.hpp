@@ -1,4 +1,5 @@
-// Code that other compilers built: PTX, cubins and fatbins, AMD code objects and offload bundles.
+// Code that other compilers built: PTX, cubins and fatbins, AMD code objects and offload bundles,
+// alone or inside a host's object, program or library.
 #pragma once
 
 #include <accel/launch.hpp>
@@ -99,7 +100,8 @@ struct Prebuilt {
 /// Loaded code. Dropping the last thing that refers to it waits for its kernels.
 class Module {
 public:
-    /// Of several images in one file, the best for the device is loaded.
+    /// Of several images in one file, the best for the device is loaded. Of several translation
+    /// units, each is loaded when one of its kernels or globals is first asked for.
     static Result<Module> load_file(const Device& device, const std::string& path,
                                     JitOptions options = {});
     /// The bytes are copied.
@@ -111,7 +113,7 @@ public:
 
     /// The code that was chosen: "sm_90 cubin", "sm_80 PTX".
     [[nodiscard]] std::string image() const;
-    /// The kernels' symbols.
+    /// The kernels' symbols. One that several translation units define ends in '@' and a number.
     [[nodiscard]] std::vector<std::string> kernels() const {
         const std::span<const std::string> all = symbols();
         return {all.begin(), all.end()};

@@ -117,9 +117,11 @@ Result<> Linker::add_file(const std::string& path) {
 
 Result<> Linker::add(std::span<const std::byte> image, std::string name) {
     return call(device_, [&](DeviceState& device) -> Result<> {
-        ACCEL_TRY(auto chosen, LinkableImage::choose(device.info, image, std::move(name)));
+        ACCEL_TRY(auto chosen, LinkableImage::choose(device.info, image, name));
         auto next = std::make_shared<LinkerState>(state_ ? *state_ : LinkerState{});
-        next->images.push_back(std::make_shared<const LinkableImage>(std::move(chosen)));
+        for (LinkableImage& unit : chosen) {
+            next->images.push_back(std::make_shared<const LinkableImage>(std::move(unit)));
+        }
         state_ = std::move(next);
         return success();
     });

@@ -8,7 +8,12 @@
 
 namespace accel::detail {
 
-/// A program that stays loaded while it, one of its kernels or globals, or their work is left.
+class ForeignUnit;
+
+/// The code of one file. It stays loaded while it, one of its kernels or globals, or their work is
+/// left. A host's program or library can hold thousands of translation units, so of several, each
+/// goes to the driver when one of its kernels or globals is first asked for. Any thread may call
+/// it.
 class ForeignProgram {
 public:
     /// `source` names the bytes in errors.
@@ -16,21 +21,36 @@ public:
                                        std::span<const std::byte> bytes, std::string_view source,
                                        JitOptions jit);
 
-    [[nodiscard]] std::string description() const { return program_->description(); }
-    [[nodiscard]] std::span<const std::string> symbols() const { return symbols_; }
+    [[nodiscard]] std::string description() const { return description_; }
+    /// A symbol that several units define ends in '@' and its unit's number.
+    [[nodiscard]] std::span<const std::string> symbols() const { return kernels_.symbols; }
     /// Checks the declared parameters against the image's.
     Result<> bind(std::string_view name, std::span<const Parameter> declared,
                   LoadedKernel& kernel) const;
     [[nodiscard]] Result<OwnedBytes> global(std::string_view name, std::size_t element_size) const;
 
 private:
+    /// The kernels or the globals of all units.
+    struct Index {
+        std::vector<std::string> symbols;
+        /// For each symbol, its unit, which the allocation owns, and its length without any '@'.
+        std::vector<std::pair<ForeignUnit*, std::size_t>> homes;
+
+        void add(const std::string& symbol, ForeignUnit& unit);
+        void number_repeats();
+        /// Loads the unit of `name`, and finds its element of that program's `list`.
+        template <class Symbol>
+        Result<std::pair<const Program*, const Symbol*>>
+        find(std::string_view name, std::string_view noun, std::vector<Symbol> Image::* list) const;
+    };
+
     ForeignProgram() = default;
 
     /// Tracks the program's work, and unloads it after the last.
     std::shared_ptr<Allocation> allocation_;
-    /// Owned by the allocation.
-    const Program* program_ = nullptr;
-    std::vector<std::string> symbols_;
+    std::string description_;
+    Index kernels_;
+    Index globals_;
 };
 
 /// An image that has been chosen for the device's linker.
@@ -38,8 +58,9 @@ struct LinkableImage {
     std::string name;
     Image image;
 
-    static Result<LinkableImage> choose(const DeviceInfo& device, std::span<const std::byte> bytes,
-                                        std::string name);
+    /// The best image of each translation unit.
+    static Result<std::vector<LinkableImage>>
+    choose(const DeviceInfo& device, std::span<const std::byte> bytes, const std::string& name);
 };
 
 /// Returns a cubin.

@@ -15,6 +15,10 @@ Dim3 narrow(const Axes& axes) {
     return {static_cast<u32>(axes.x), static_cast<u32>(axes.y), static_cast<u32>(axes.z)};
 }
 
+std::string size_words(const RequiredSize& size) {
+    return to_text("{} x {} x {}", size[0], size[1], size[2]);
+}
+
 } // namespace
 
 Result<> LoadedKernel::describe(std::string image, u32 bound) {
@@ -43,6 +47,9 @@ Error LoadedKernel::over_limit(std::string_view what, u64 value, std::string_vie
 }
 
 Result<Geometry> LoadedKernel::plan_threads(u64 count) const {
+    if ((required_block[0] | required_cluster[0]) != 0) [[unlikely]] {
+        return plan_required(count);
+    }
     const DeviceInfo& info = device_;
     // A 64-bit division is slow enough to show in a launch, so the usual sizes need none.
     const u64 lanes = info.wave_size - 1;
@@ -66,6 +73,46 @@ Result<Geometry> LoadedKernel::plan_threads(u64 count) const {
     return geometry;
 }
 
+Result<Geometry> LoadedKernel::plan_required(u64 count) const {
+    for (const auto& [size, of] :
+         {std::pair(required_block, "blocks"), {required_cluster, "clusters"}}) {
+        if (size[1] > 1 || size[2] > 1) {
+            return fail(ErrorKind::invalid_argument,
+                        "cannot launch {} with Threads: it requires {} of {}, so give a Shape",
+                        name, of, size_words(size));
+        }
+    }
+    if (count > max_threads) {
+        return over_limit("the number of threads", count, "the limit", max_threads);
+    }
+    const u64 block = required_block[0] != 0
+                          ? required_block[0]
+                          : std::min<u64>(usual_block, attributes.max_threads_per_block);
+    const u64 cluster = std::max(required_cluster[0], 1U);
+    return plan_shape({Grid{divide_up(count, block * cluster) * cluster}, Block{block}});
+}
+
+Result<> LoadedKernel::check_required(const Shape& shape) const {
+    const auto& [x, y, z] = required_block;
+    const Block& block = shape.block;
+    if (x != 0 && (block.x != x || block.y != y || block.z != z)) {
+        return fail(ErrorKind::invalid_argument,
+                    "cannot launch {} with blocks of {} x {} x {}: it requires blocks of {}", name,
+                    block.x, block.y, block.z, size_words(required_block));
+    }
+    const RequiredSize& cluster = required_cluster;
+    const Grid& grid = shape.grid;
+    if (cluster[0] != 0 &&
+        (grid.x % cluster[0] != 0 || grid.y % cluster[1] != 0 || grid.z % cluster[2] != 0)) {
+        return fail(
+            ErrorKind::invalid_argument,
+            "cannot launch {} with a grid of {} x {} x {}: it requires whole clusters of {} "
+            "blocks",
+            name, grid.x, grid.y, grid.z, size_words(cluster));
+    }
+    return success();
+}
+
 Result<Geometry> LoadedKernel::plan_shape(const Shape& shape) const {
     struct Axis {
         char name;
@@ -74,6 +121,9 @@ Result<Geometry> LoadedKernel::plan_shape(const Shape& shape) const {
         u32 max_grid;
         u32 max_block;
     };
+    if ((required_block[0] | required_cluster[0]) != 0) [[unlikely]] {
+        ACCEL_TRY(check_required(shape));
+    }
     const Limits& limits = device_.limits;
     const Grid& grid = shape.grid;
     const Block& block = shape.block;
@@ -130,9 +180,10 @@ Result<Geometry> LoadedKernel::plan_shape(const Shape& shape) const {
 }
 
 Result<u32> LoadedKernel::occupancy(Block block, std::size_t shared_bytes) const {
-    ACCEL_TRY(const auto geometry, plan_shape({Grid{}, block, shared_bytes}));
-    return driver_.blocks_per_compute_unit(handle, static_cast<u32>(geometry.threads),
-                                           shared_bytes);
+    // An empty grid is made of whole clusters of any size.
+    ACCEL_TRY(const auto geometry, plan_shape({Grid{0, 0, 0}, block, shared_bytes}));
+    return driver_.blocks_per_compute_unit(
+        handle, geometry.block.x * geometry.block.y * geometry.block.z, shared_bytes);
 }
 
 } // namespace accel::detail

@@ -1,6 +1,7 @@
 // A kernel that is ready to launch, and the checking of a launch's size against it.
 #pragma once
 
+#include "code/image/image.hpp"
 #include "hal/code.hpp"
 #include "memory/allocation.hpp"
 
@@ -50,6 +51,9 @@ public:
     FunctionHandle in_bounds = nullptr;
     std::vector<ParameterSource> parameters;
     KernelAttributes attributes;
+    /// What a foreign kernel demands of every launch, as in ImageKernel.
+    RequiredSize required_block = {};
+    RequiredSize required_cluster = {};
     /// The uses_* flags.
     u32 uses = 0;
     bool may_start_early = false;
@@ -60,7 +64,9 @@ public:
 
 private:
     Result<Geometry> plan_threads(u64 count) const;
+    Result<Geometry> plan_required(u64 count) const;
     Result<Geometry> plan_shape(const Shape& shape) const;
+    Result<> check_required(const Shape& shape) const;
     Error over_limit(std::string_view what, u64 value, std::string_view limit, u64 most) const;
 
     KernelDriver& driver_;

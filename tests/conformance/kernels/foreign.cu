@@ -1,8 +1,5 @@
 // Code that accel did not build: for nvcc, and for clang without a GPU SDK.
-#ifndef __NVCC__
-#define __global__ __attribute__((global))
-#define __device__ __attribute__((device))
-#endif
+#include "../../image/without_sdk.cuh"
 
 static __device__ unsigned position() {
 #if defined(__NVCC__)

@@ -15,6 +15,7 @@ accel_image_header(ACCEL_LZ4_INCLUDE_DIR lz4.h liblz4-dev)
 
 target_sources(accel_core PRIVATE
     amd_metadata.cpp
+    amd_target.cpp
     bundle.cpp
     code_object.cpp
     cubin.cpp
@@ -23,7 +24,9 @@ target_sources(accel_core PRIVATE
     fatbin.cpp
     file.cpp
     fit.cpp
+    host.cpp
     image.cpp
+    name_size.cpp
     names.cpp
     ptx.cpp
     ptx_lexer.cpp)

@@ -68,6 +68,8 @@ public:
             argument_.offset = narrow(value);
         } else if (at({kernels, item, arguments, item, ".size"})) {
             argument_.size = narrow(value);
+        } else if (at({kernels, item, ".reqd_workgroup_size", item}) && axis_ < 3) {
+            kernel_.signature.required_block.at(axis_++) = required_extent(value);
         }
         return true;
     }
@@ -125,7 +127,12 @@ private:
         if (segment_.used > segment_.size) {
             damaged("a kernel's parameters lie outside the memory reserved for them");
         }
+        // Assemblers write three zeros for a kernel that takes any size.
+        if (std::ranges::count(kernel_.signature.required_block, 0U) != 0) {
+            kernel_.signature.required_block = {};
+        }
         segment_ = {};
+        axis_ = 0;
         append(metadata_.kernels, std::exchange(kernel_, {}), "kernels");
     }
 
@@ -136,6 +143,8 @@ private:
     AmdMetadata::Kernel kernel_;
     Segment segment_;
     Argument argument_;
+    /// How much of the kernel's required size has been read.
+    std::size_t axis_ = 0;
 };
 
 } // namespace

@@ -2,6 +2,8 @@
 #include "code/image/decompress.hpp"
 #include "code/image/formats.hpp"
 
+#include <algorithm>
+
 namespace accel::detail::image {
 namespace {
 
@@ -18,6 +20,7 @@ struct Packed {
 };
 
 /// The header is a magic number, a version, a method, sizes that differ by version, and a hash.
+/// Version 1 does not say where the bundle ends.
 Packed packed_part(Bytes file) {
     constexpr std::string_view what = "the compressed bundle";
     const auto part = [&](std::uint64_t header_size, std::uint64_t file_size) {
@@ -27,7 +30,7 @@ Packed packed_part(Bytes file) {
     };
     switch (const auto version = read<std::uint16_t>(file, 4, what)) {
     case 1:
-        return {part(20, file.size()), read<std::uint32_t>(file, 8, what)};
+        return {first_zstd_frame(part(20, file.size())), read<std::uint32_t>(file, 8, what)};
     case 2:
         return {part(24, read<std::uint32_t>(file, 8, what)), read<std::uint32_t>(file, 12, what)};
     case 3:
@@ -39,45 +42,53 @@ Packed packed_part(Bytes file) {
     }
 }
 
-} // namespace
-
-std::vector<Image> parse_bundle(Bytes file) {
-    std::uint64_t at = bundle_magic.size();
-    const auto count = read<std::uint64_t>(file, at, "the bundle's header");
-    at += sizeof count;
-
-    std::vector<Image> images;
-    Budget budget(file.size(), "its entries overlap");
-    for (std::uint64_t i = 0; i < count; ++i) {
-        const auto entry = read<BundleEntry>(file, at, "the bundle's table");
-        const auto name = as_text(slice(file, at + sizeof entry, entry.name_size, "a name"));
-        at += sizeof entry + name.size();
-
-        const auto code = slice(file, entry.offset, entry.size, "an entry");
-        const bool bitcode = as_text(code).starts_with(bitcode_magic);
-        if (name.find("-amdgcn-") != std::string_view::npos && !bitcode) {
-            budget.spend(code.size());
-            append(images, parse_code_object(code), "entries");
-        }
-    }
-    if (images.empty()) {
-        reject("the bundle holds no AMD code object; build it with hipcc --genco "
-               "--offload-arch=gfx..., and without -fgpu-rdc");
-    }
-    return images;
+/// LLVM 22 calls the architecture "amdgcn". Later releases say "amdgpu", or "amdgpu9.42".
+bool is_for_amd(std::string_view entry_name) {
+    return entry_name.find("-amdgcn-") != std::string_view::npos ||
+           entry_name.find("-amdgpu") != std::string_view::npos;
 }
 
-std::vector<Image> parse_compressed_bundle(Bytes file) {
+} // namespace
+
+std::uint64_t read_bundle(Bytes bytes, Collection& found) {
+    std::uint64_t at = bundle_magic.size();
+    const auto count = read<std::uint64_t>(bytes, at, "the bundle's header");
+    at += sizeof count;
+    found.why_empty = "the bundle holds no AMD code object; build it with hipcc --genco "
+                      "--offload-arch=gfx..., and without -fgpu-rdc";
+
+    std::uint64_t end = 0;
+    std::uint64_t code_bytes = 0;
+    for (std::uint64_t i = 0; i < count; ++i) {
+        const auto entry = read<BundleEntry>(bytes, at, "the bundle's table");
+        const auto name = as_text(slice(bytes, at + sizeof entry, entry.name_size, "a name"));
+        at += sizeof entry + name.size();
+
+        const auto code = slice(bytes, entry.offset, entry.size, "an entry");
+        end = std::max(end, entry.offset + entry.size);
+        if (is_for_amd(name) && !as_text(code).starts_with(bitcode_magic)) {
+            code_bytes += code.size();
+            if (code_bytes > end) {
+                damaged("its entries overlap");
+            }
+            found.add(parse_code_object(code));
+        }
+    }
+    return std::max(end, at);
+}
+
+std::uint64_t read_compressed_bundle(Bytes bytes, Collection& found) {
     constexpr std::uint16_t method_zstd = 1;
-    const auto packed = packed_part(file);
-    if (read<std::uint16_t>(file, 6, "the compressed bundle") != method_zstd) {
+    if (read<std::uint16_t>(bytes, 6, "the compressed bundle") != method_zstd) {
         reject("the bundle's compression is not zstd; build it without --offload-compress");
     }
-    const auto bundle = Unpacker().zstd(packed.bytes, packed.unpacked_size);
+    const auto packed = packed_part(bytes);
+    const auto bundle = found.unpacker.zstd(packed.bytes, packed.unpacked_size);
     if (!as_text(bundle).starts_with(bundle_magic)) {
         damaged("the compressed data is not an offload bundle");
     }
-    return parse_bundle(bundle);
+    read_bundle(bundle, found);
+    return static_cast<std::uint64_t>(packed.bytes.data() - bytes.data()) + packed.bytes.size();
 }
 
 } // namespace accel::detail::image

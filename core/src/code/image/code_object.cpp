@@ -35,6 +35,7 @@ std::uint64_t padded(std::uint64_t size) { return (size + 3) / 4 * 4; }
 
 AmdMetadata metadata_of(const Elf& elf, Budget budget) {
     AmdMetadata metadata;
+    bool has_note = false;
     for (const auto& section : elf.sections()) {
         if (section.header.sh_type != SHT_NOTE) {
             continue;
@@ -49,17 +50,27 @@ AmdMetadata metadata_of(const Elf& elf, Budget budget) {
             at += padded(note.n_descsz);
             if (note.n_type == note_metadata && owner == note_owner) {
                 read_amd_metadata(content, metadata);
+                has_note = true;
             }
         }
+    }
+    if (!has_note) {
+        damaged("the metadata note is missing");
     }
     return metadata;
 }
 
-/// "gfx90a:xnack-" from "amdgcn-amd-amdhsa--gfx90a:xnack-".
-std::string target_of(const AmdMetadata& metadata) {
+/// The loader goes by the flags, and code from an assembler often names no target in its metadata.
+/// For a newer processor than accel knows, this is the end of "amdgcn-amd-amdhsa--gfx90a:xnack-".
+std::string target_of(std::uint32_t flags, const AmdMetadata& metadata) {
+    if (auto known = amd_target_of(flags); !known.empty()) {
+        return known;
+    }
     const auto start = metadata.target.find("-gfx");
     if (start == std::string_view::npos) {
-        damaged("the metadata note is missing or names no target");
+        reject("the code object is for processor {:#x}, which accel does not know; add "
+               "amdhsa.target to its metadata",
+               flags & 0xff);
     }
     const auto target = metadata.target.substr(start + 1);
     if (target.size() > 64 || target.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789:+-") !=
@@ -86,7 +97,7 @@ Image parse_code_object(Bytes file) {
     image.version = version_of(elf_header(file));
     const Elf elf(file);
     auto metadata = metadata_of(elf, Budget(file.size(), "its notes overlap"));
-    image.target = target_of(metadata);
+    image.target = target_of(elf.header().e_flags, metadata);
 
     std::set<std::string_view> descriptors;
     for (const auto& symbol : elf.symbols(SHT_DYNSYM)) {

@@ -14,6 +14,8 @@ constexpr unsigned cuda_object = 13;        // a variable's symbol type before l
 // Attributes of .nv.info.<kernel>. The second serves kernels with over 4 KiB of parameters.
 constexpr std::uint8_t parameter_info = 0x17;
 constexpr std::uint8_t large_parameter_info = 0x45;
+constexpr std::uint8_t required_threads = 0x10;
+constexpr std::uint8_t blocks_per_cluster = 0x3d;
 // An attribute of .nv.compat.
 constexpr std::uint8_t accelerated_target = 0x09;
 
@@ -61,6 +63,19 @@ std::vector<std::uint32_t> parameter_sizes(Bytes info) {
         sizes.push_back(size);
     }
     return sizes;
+}
+
+RequiredSize required_size(Bytes info, std::uint8_t id) {
+    RequiredSize size{};
+    for_each_attribute(info, [&](Attribute attribute, Bytes payload) {
+        if (attribute.id == id) {
+            size = read<RequiredSize>(payload, 0, "a kernel's required size");
+            for (auto& extent : size) {
+                extent = std::max(required_extent(extent), 1U);
+            }
+        }
+    });
+    return size;
 }
 
 using SectionsByName = std::map<std::string_view, Bytes>;
@@ -127,7 +142,9 @@ Image parse_cubin(Bytes file) {
                 damaged(to_text("kernel '{}' has no attributes", excerpt(symbol.name)));
             }
             budget.spend(info->second.size());
-            image.kernels.push_back({std::string(symbol.name), parameter_sizes(info->second)});
+            image.kernels.push_back({std::string(symbol.name), parameter_sizes(info->second),
+                                     required_size(info->second, required_threads),
+                                     required_size(info->second, blocks_per_cluster)});
         } else if (is_variable(symbol)) {
             image.globals.push_back({std::string(symbol.name), symbol.size});
         }

@@ -38,6 +38,17 @@ Function* load(Library library, const char* name) {
 
 } // namespace
 
+Bytes first_zstd_frame(Bytes bytes) {
+    static auto* const frame_size =
+        load<decltype(ZSTD_findFrameCompressedSize)>(zstd_library, "ZSTD_findFrameCompressedSize");
+    // Its error codes are larger than any size.
+    const std::size_t size = frame_size(bytes.data(), bytes.size());
+    if (size > bytes.size()) {
+        damaged("compressed data has no end");
+    }
+    return bytes.first(size);
+}
+
 // `best_ratio` is the most that the method can achieve. It keeps a false size in a small file from
 // costing a large allocation.
 void Unpacker::admit(Bytes packed, std::uint64_t size, std::uint64_t best_ratio) {

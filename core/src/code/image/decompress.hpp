@@ -9,6 +9,9 @@
 
 namespace accel::detail::image {
 
+/// The zstd frame that `bytes` starts with.
+Bytes first_zstd_frame(Bytes bytes);
+
 /// Unpacks the parts of one file, which together may not pass max_image_bytes.
 class Unpacker {
 public:

@@ -36,6 +36,7 @@ constexpr std::uint16_t kind_cubin = 2;
 constexpr std::uint64_t flag_legacy_compression = 0x1000;
 constexpr std::uint64_t flag_lz4 = 0x2000;
 constexpr std::uint64_t flag_zstd = 0x8000;
+constexpr std::uint64_t flag_accelerated = 0x10'0000;
 
 Image parse_entry(const EntryHeader& entry, Bytes payload, Unpacker& unpacker) {
     std::vector<std::byte> unpacked;
@@ -51,21 +52,27 @@ Image parse_entry(const EntryHeader& entry, Bytes payload, Unpacker& unpacker) {
     return entry.kind == kind_ptx ? parse_ptx(payload) : parse_cubin(payload);
 }
 
+void read_entry(const EntryHeader& entry, Bytes payload, Collection& found) {
+    Image stated;
+    stated.format = entry.kind == kind_ptx ? ImageFormat::ptx : ImageFormat::cubin;
+    stated.target =
+        to_text("sm_{}{}", entry.architecture, (entry.flags & flag_accelerated) != 0 ? "a" : "");
+    // A vendor's library holds ten times the code that one device can use.
+    const bool is_wanted =
+        found.architecture.empty() || fit(stated.format, stated.target, found.architecture) > 0;
+    found.add(is_wanted ? parse_entry(entry, payload, found.unpacker) : std::move(stated));
+}
+
 } // namespace
 
-std::vector<Image> parse_fatbin(Bytes file) {
-    const auto header = read<FileHeader>(file, 0, "the fatbin's header");
+std::uint64_t read_fatbin(Bytes bytes, Collection& found) {
+    const auto header = read<FileHeader>(bytes, 0, "the fatbin's header");
     if (header.version != 1 || header.header_size < sizeof header) {
         damaged("the fatbin's header has an unknown version or size");
     }
-    auto rest = slice(file, header.header_size, header.entries_size, "the fatbin's content");
-    if (as_text(file).find_first_not_of('\0', header.header_size + rest.size()) !=
-        std::string_view::npos) {
-        reject("other data follows the end of the fatbin; load one fatbin at a time");
-    }
-
-    std::vector<Image> images;
-    Unpacker unpacker;
+    found.why_empty = "the fatbin holds neither PTX nor a cubin; if it holds LTO code, link it "
+                      "with nvcc -dlink first";
+    auto rest = slice(bytes, header.header_size, header.entries_size, "the fatbin's content");
     while (!rest.empty()) {
         const auto entry = read<EntryHeader>(rest, 0, "an entry's header");
         if (entry.header_size < sizeof entry) {
@@ -73,15 +80,11 @@ std::vector<Image> parse_fatbin(Bytes file) {
         }
         const auto payload = slice(rest, entry.header_size, entry.payload_size, "an entry");
         if (entry.kind == kind_ptx || entry.kind == kind_cubin) {
-            append(images, parse_entry(entry, payload, unpacker), "entries");
+            read_entry(entry, payload, found);
         }
         rest = rest.subspan(entry.header_size + payload.size());
     }
-    if (images.empty()) {
-        reject("the fatbin holds neither PTX nor a cubin; if it holds LTO code, link it with "
-               "nvcc -dlink first");
-    }
-    return images;
+    return header.header_size + header.entries_size;
 }
 
 } // namespace accel::detail::image

@@ -4,6 +4,7 @@
 
 #include <accel/result.hpp>
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -18,11 +19,18 @@ inline constexpr std::size_t max_image_bytes = std::size_t{1} << 30;
 
 enum class ImageFormat { ptx, cubin, code_object };
 
+/// Sizes along x, y and z, or zeros where a kernel requires none.
+using RequiredSize = std::array<std::uint32_t, 3>;
+
 struct ImageKernel {
     /// As the driver knows it.
     std::string symbol;
     /// The size of each parameter that the caller passes, in order.
     std::vector<std::uint32_t> parameters;
+    /// The threads of the only block that the kernel may be launched with.
+    RequiredSize required_block = {};
+    /// The blocks of a cluster. The grid must be made of whole clusters.
+    RequiredSize required_cluster = {};
 };
 
 struct ImageGlobal {
@@ -45,10 +53,24 @@ struct Image {
     std::vector<std::string> imports;
     /// A cubin from `nvcc -rdc`, which is input for the linker.
     bool relocatable = false;
+    /// PTX from `nvcc -G`, which the driver compiles only without optimisation.
+    bool debug = false;
+    /// Counts the file's translation units from 0. The images of one unit are the same code for
+    /// different targets, and are next to each other.
+    std::size_t unit = 0;
 };
 
-/// The images in PTX, a cubin, a fatbin, an AMD code object or an offload bundle: at least one.
-Result<std::vector<Image>> parse_images(std::span<const std::byte> file);
+/// The images in PTX, a cubin, a fatbin, an AMD code object, an offload bundle, or a host object,
+/// program or library: at least one. Given a device's `architecture`, it does not unpack the
+/// entries of a fatbin that cannot run there, whose images then have only a format, a target and a
+/// unit.
+Result<std::vector<Image>> parse_images(std::span<const std::byte> file,
+                                        std::string_view architecture = {});
+
+/// The part of `file` that is its first ELF section of that name. It is empty if there is no such
+/// section, or if the file is not ELF.
+Result<std::span<const std::byte>> find_section(std::span<const std::byte> file,
+                                                std::string_view name);
 
 /// The contents of a regular file or a pipe, of at most max_image_bytes. Errors name the path.
 Result<std::vector<std::byte>> read_image_file(const std::string& path);
@@ -68,7 +90,8 @@ std::string plain_name(std::string_view symbol);
 
 /// The position of the symbol that `name` means: the symbol itself, its plain name or its whole
 /// demangled name, with any spacing. An unknown or ambiguous name is ErrorKind::invalid_argument
-/// and lists the choices. `noun` is "kernel" or "global".
+/// and lists the choices. A symbol may end in '@' and its unit, and so may `name`. `noun` is
+/// "kernel" or "global".
 Result<std::size_t> find_symbol(std::span<const std::string_view> symbols, std::string_view name,
                                 std::string_view noun);
 

@@ -1,48 +1,28 @@
 // C++ names for mangled symbols, and looking a symbol up by them.
 #include "base/errors.hpp"
 #include "code/image/image.hpp"
+#include "code/image/name_size.hpp"
 
 #include <cxxabi.h>
 
 #include <algorithm>
 #include <cstdlib>
-#include <map>
 #include <memory>
 
 namespace accel::detail {
 namespace {
 
-/// A mangled name refers back to its own parts (S0_, T_), so a short one can stand for terabytes of
-/// text, and the demangler cannot be stopped. This estimates the text's size from above.
+/// Keeps the time and the memory for a file's names linear in its size.
 bool expands_modestly(std::string_view symbol) {
-    constexpr std::size_t max_symbol = 4096;
-    constexpr double max_text = 1 << 28;
-    if (symbol.size() > max_symbol) {
-        return false;
-    }
-    std::map<std::string_view, int> references;
-    auto text = static_cast<double>(symbol.size());
-    for (std::size_t i = 0; i < symbol.size(); ++i) {
-        if (symbol[i] == 'S' || symbol[i] == 'T') {
-            const auto end = symbol.find_first_not_of("0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ", i);
-            if (end != std::string_view::npos && symbol[end] == '_') {
-                ++references[symbol.substr(i, end - i)];
-            }
-        } else if (symbol.substr(i, 2) == "Dp") { // repeats its pattern for each item of a pack
-            text *= 8;
-        }
-    }
-    for (const auto& [part, count] : references) {
-        text *= 1 + count;
-    }
-    return text <= max_text;
+    constexpr double max_growth = 256;
+    const auto size = image::expanded_size(symbol);
+    return size && *size <= max_growth * static_cast<double>(symbol.size());
 }
 
 /// "void ns::scale<float>(float*)", or the symbol itself if it is not a C++ name.
 std::string demangled(std::string_view symbol) {
     std::string name(symbol);
-    // Without the prefix a symbol would be read as a type: "f" as "float".
-    if (!symbol.starts_with("_Z") || !expands_modestly(symbol)) {
+    if (!expands_modestly(symbol)) {
         return name;
     }
     const auto release = [](char* text) { std::free(text); };
@@ -103,16 +83,25 @@ std::string comparable(std::string_view name) {
     return text;
 }
 
-std::string listed(const std::vector<std::string>& choices) {
+/// `text_of(i)` spells each of `count` choices.
+template <class TextOf>
+std::string listed(std::size_t count, TextOf text_of) {
     constexpr std::size_t most = 50;
     std::string text;
-    for (std::size_t i = 0; i < std::min(choices.size(), most); ++i) {
-        text += to_text("{}{}", i == 0 ? "" : ", ", choices[i]);
+    for (std::size_t i = 0; i < std::min(count, most); ++i) {
+        text += to_text("{}{}", i == 0 ? "" : ", ", text_of(i));
     }
-    if (choices.size() > most) {
-        text += to_text(" and {} more, which `accel inspect` lists", choices.size() - most);
+    if (count > most) {
+        text += to_text(" and {} more, which `accel inspect` lists", count - most);
     }
     return text;
+}
+
+/// Removes and returns the "@2" that tells apart the same symbol of several translation units.
+std::string_view take_unit(std::string_view& name) {
+    const auto unit = name.substr(std::min(name.rfind('@'), name.size()));
+    name.remove_suffix(unit.size());
+    return unit;
 }
 
 } // namespace
@@ -124,29 +113,40 @@ Result<std::size_t> find_symbol(std::span<const std::string_view> symbols, std::
     if (const auto same = std::find(symbols.begin(), symbols.end(), name); same != symbols.end()) {
         return static_cast<std::size_t>(same - symbols.begin());
     }
-    const auto wanted = comparable(name);
-    std::vector<std::string> all;
-    std::vector<std::string> matches;
-    std::size_t position = 0;
+    auto bare = name;
+    const auto wanted_unit = take_unit(bare);
+    const auto wanted = comparable(bare);
+    std::vector<std::size_t> matches;
     for (std::size_t i = 0; i < symbols.size(); ++i) {
-        auto names = names_of(symbols[i]);
-        if (wanted == comparable(names.plain) || wanted == comparable(names.signature) ||
-            wanted == comparable(names.whole)) {
-            matches.push_back(to_text("{} [{}]", names.signature, symbols[i]));
-            position = i;
+        auto symbol = symbols[i];
+        if (take_unit(symbol) != wanted_unit && !wanted_unit.empty()) {
+            continue;
         }
-        all.push_back(std::move(names.plain));
+        const auto names = names_of(symbol);
+        if (wanted == symbol || wanted == comparable(names.plain) ||
+            wanted == comparable(names.signature) || wanted == comparable(names.whole)) {
+            matches.push_back(i);
+        }
     }
     if (matches.size() == 1) {
-        return position;
+        return matches.front();
     }
+    const auto names_at = [&](std::size_t i) {
+        auto symbol = symbols[i];
+        take_unit(symbol);
+        return names_of(symbol);
+    };
     if (!matches.empty()) {
+        const auto choice = [&](std::size_t i) {
+            return to_text("{} [{}]", names_at(matches[i]).signature, symbols[matches[i]]);
+        };
         return fail(ErrorKind::invalid_argument,
                     "the {} name '{}' is ambiguous; give one of these, or its symbol: {}", noun,
-                    name, listed(matches));
+                    name, listed(matches.size(), choice));
     }
+    const auto choice = [&](std::size_t i) { return names_at(i).plain; };
     return fail(ErrorKind::invalid_argument, "there is no {} named '{}'; the module has {}", noun,
-                name, all.empty() ? "none" : listed(all));
+                name, symbols.empty() ? "none" : listed(symbols.size(), choice));
 }
 
 } // namespace accel::detail

@@ -51,6 +51,14 @@ std::uint64_t type_size(std::string_view directive) {
     return found == types.end() ? 0 : found->second;
 }
 
+/// Whether a token, outside parentheses, can only be the start of a statement of the file.
+bool starts_statement(std::string_view token) {
+    static constexpr std::array<std::string_view, 13> directives{
+        ".entry", ".func",   ".visible", ".extern", ".weak",    ".common", ".global",
+        ".const", ".shared", ".local",   ".alias",  ".section", ".file"};
+    return std::ranges::find(directives, token) != directives.end();
+}
+
 std::uint64_t product(std::uint64_t a, std::uint64_t b) {
     std::uint64_t result = 0;
     if (__builtin_mul_overflow(a, b, &result)) {
@@ -61,7 +69,8 @@ std::uint64_t product(std::uint64_t a, std::uint64_t b) {
 
 [[noreturn]] void reject_unknown_format() {
     reject("this is not PTX (which starts with .version), a cubin, a fatbin, an AMD code "
-           "object or an offload bundle; compile source with nvcc -fatbin or hipcc --genco");
+           "object, an offload bundle, or an ELF object, program or library; compile source with "
+           "nvcc or hipcc");
 }
 
 class Parser {
@@ -112,6 +121,7 @@ private:
         lexer_.expect(".target");
         do {
             const auto name = take_name();
+            image_.debug |= name == "debug";
             for (const auto prefix : {"sm_"sv, "compute_"sv}) {
                 if (name.starts_with(prefix)) {
                     image_.target = to_text("sm_{}", excerpt(name.substr(prefix.size())));
@@ -132,7 +142,8 @@ private:
         } else if (!external && (lexer_.accept(".global") || lexer_.accept(".const"))) {
             read_variables();
         } else if (lexer_.accept(".func") || lexer_.accept(".section")) {
-            skip_definition();
+            ImageKernel ignored;
+            read_definition(ignored);
         } else if (lexer_.accept(".address_size")) {
             if (!lexer_.accept("64")) {
                 lexer_.unexpected("the address size 64");
@@ -145,8 +156,7 @@ private:
                 lexer_.take();
             } while (!lexer_.peek().empty() && !at_directive());
         } else if (at_directive()) {
-            while (lexer_.take() != ";") {
-            }
+            skip_declaration();
         } else if (!lexer_.accept(";")) {
             lexer_.unexpected("a directive");
         }
@@ -168,7 +178,7 @@ private:
             } while (lexer_.accept(","));
             lexer_.expect(")");
         }
-        if (skip_definition()) {
+        if (read_definition(kernel)) {
             append(image_.kernels, std::move(kernel), "kernels");
         }
     }
@@ -243,20 +253,47 @@ private:
         return elements;
     }
 
-    /// Skips to the end of a body or of a prototype, and returns whether it was a body.
-    bool skip_definition() {
+    void skip_declaration() {
+        while (!lexer_.accept(";")) {
+            if (lexer_.peek() == ".entry" || lexer_.peek() == ".func") {
+                lexer_.unexpected("';'");
+            }
+            lexer_.take();
+        }
+    }
+
+    /// Reads to the end of a body or of a prototype, and returns whether it was a body.
+    bool read_definition(ImageKernel& kernel) {
         while (!lexer_.accept("{")) {
-            const auto token = lexer_.take();
-            if (token == ";") {
+            // A prototype needs no semicolon.
+            if (lexer_.accept(";") || starts_statement(lexer_.peek())) {
                 return false;
             }
-            if (token == ".pragma") { // has a semicolon of its own, even before a body
-                while (lexer_.take() != ";") {
-                }
+            const auto token = lexer_.take();
+            if (token == "(") {
+                skip_nested("(", ")");
+            } else if (token == ".pragma") { // has a semicolon of its own, even before a body
+                skip_declaration();
+            } else if (token == ".reqntid") {
+                kernel.required_block = read_required_size();
+            } else if (token == ".reqnctapercluster") {
+                kernel.required_cluster = read_required_size();
             }
         }
         skip_nested("{", "}");
         return true;
+    }
+
+    /// One to three numbers.
+    RequiredSize read_required_size() {
+        RequiredSize size{1, 1, 1};
+        for (auto& extent : size) {
+            extent = std::max(required_extent(take_integer()), 1U);
+            if (!lexer_.accept(",")) {
+                break;
+            }
+        }
+        return size;
     }
 
     /// Skips past the `close` that matches an `open` already taken.

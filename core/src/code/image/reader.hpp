@@ -1,7 +1,7 @@
 // Bounds-checked access to untrusted bytes.
 //
-// The parsers report damage by throwing accel::Exception. parse_images turns it into its Result,
-// so none leaves this folder.
+// The parsers report damage by throwing accel::Exception. image.cpp turns it into a Result, so
+// none leaves this folder.
 #pragma once
 
 #include "base/errors.hpp"
@@ -52,6 +52,14 @@ inline std::string_view as_text(Bytes bytes) { return {as_chars(bytes), bytes.si
 
 /// The start of a piece of the input, short enough for a message.
 inline std::string_view excerpt(std::string_view text) { return text.substr(0, 200); }
+
+/// One axis of the block or the cluster that a kernel requires. The product of three fits 64 bits.
+inline std::uint32_t required_extent(std::uint64_t value) {
+    if (value > 0xffff) {
+        damaged(to_text("a kernel requires a size of {} along one axis", value));
+    }
+    return static_cast<std::uint32_t>(value);
+}
 
 /// Caps work on parts that may overlap, where a small file could name the same bytes many times.
 class Budget {
