@@ -2,6 +2,8 @@
 // joined.
 #include "cuda.hpp"
 
+#include <algorithm>
+#include <cstring>
 #include <sstream>
 
 using namespace accel::standin;
@@ -39,6 +41,16 @@ private:
     int capacity_ = 0;
 };
 
+/// As ptxas does, the driver refuses to optimise PTX that was built for a debugger.
+void check_optimization(const void* image, unsigned count, const CUjit_option* keys,
+                        void* const* values) {
+    const auto* level = std::find(keys, keys + count, CU_JIT_OPTIMIZATION_LEVEL);
+    if (level != keys + count && values[level - keys] != nullptr &&
+        std::strstr(static_cast<const char*>(image), ", debug\n") != nullptr) {
+        throw Refusal{invalid_image, "ptxas fatal   : Optimized debugging not supported"};
+    }
+}
+
 struct Linker : Object {
     static constexpr const char* name = "linker";
     Log log;
@@ -66,8 +78,10 @@ struct Linker : Object {
 
 Status cuModuleLoadDataEx(CUmodule* module, const void* image, unsigned count, CUjit_option* keys,
                           void** values) {
-    STANDIN_CALL(
-        give(module, Log(count, keys, values).around([&] { return machine.load(image); })));
+    STANDIN_CALL(give(module, Log(count, keys, values).around([&] {
+        check_optimization(image, count, keys, values);
+        return machine.load(image);
+    })));
 }
 
 Status cuLinkCreate(unsigned count, CUjit_option* keys, void** values, CUlinkState* state) {
