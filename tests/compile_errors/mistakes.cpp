@@ -21,6 +21,8 @@ accel::Result<> start(const accel::Device& device, accel::Buffer<float>& values)
     const accel::Threads threads{values.size()};
 #if defined(MISTAKE_argument_type)
     return accel::run<scale>(device, threads, values, 2.5);
+#elif defined(MISTAKE_swapped)
+    return accel::run<scale>(device, threads, 2, values);
 #elif defined(MISTAKE_element_type)
     return accel::run<scale>(device, threads, accel::Buffer<double>(), 2);
 #elif defined(MISTAKE_argument_count)

@@ -8,6 +8,7 @@
 
 #include <limits>
 #include <new>
+#include <utility>
 
 namespace accel::detail {
 
@@ -119,48 +120,71 @@ struct HostParameter<HostFunction<R(Parameters...)>> {
     }
 };
 
-/// Says in one line why an argument cannot be passed.
-template <class P, class A>
+// A static_assert's message is fixed, but a compiler prints the condition that failed. These spell
+// it as `argument_is_right<AtPosition<2>, Given<double>, Wanted<int>, false>`.
+template <std::size_t>
+struct AtPosition;
+template <class>
+struct Given;
+template <class>
+struct Wanted;
+template <class Where, class Argument, class Parameter, bool Fits>
+inline constexpr bool argument_is_right = Fits;
+
+template <std::size_t GivenCount, std::size_t WantedCount>
+inline constexpr bool given_count_is_wanted = GivenCount == WantedCount;
+
+/// Says in one line why argument number N cannot be passed.
+template <std::size_t N, class P, class A>
 consteval bool check_argument() {
     using Value = std::remove_cvref_t<A>;
+    using Type = std::remove_reference_t<A>;
     if constexpr (HostParameter<P>::is_function) {
         constexpr bool fits = HostParameter<P>::template accepts<A>;
-        static_assert(fits, "this callable does not match the kernel's HostFunction signature");
+        static_assert(argument_is_right<AtPosition<N>, Given<Type>, Wanted<P>, fits>,
+                      "this callable does not match the kernel's HostFunction signature");
         return fits;
     } else if constexpr (DeviceRange<A> && MemoryParameter<P>::is_memory) {
-        using Wanted = typename MemoryParameter<P>::Element;
+        using Element = typename MemoryParameter<P>::Element;
         constexpr bool same =
-            std::is_void_v<Wanted> || std::is_same_v<std::remove_cv_t<Wanted>, ValueOf<A>>;
-        constexpr bool writable = std::is_const_v<Wanted> || !std::is_const_v<ElementOf<A>>;
-        static_assert(same, "this buffer's element type is not the kernel parameter's");
-        static_assert(writable, "a const buffer is passed where the kernel may write");
+            std::is_void_v<Element> || std::is_same_v<std::remove_cv_t<Element>, ValueOf<A>>;
+        constexpr bool writable = std::is_const_v<Element> || !std::is_const_v<ElementOf<A>>;
+        static_assert(argument_is_right<AtPosition<N>, Given<Type>, Wanted<P>, same>,
+                      "this buffer's element type is not the kernel parameter's");
+        static_assert(argument_is_right<AtPosition<N>, Given<Type>, Wanted<P>, writable>,
+                      "a const buffer is passed where the kernel may write");
         return same && writable;
     } else if constexpr (MemoryParameter<P>::is_memory &&
                          (std::ranges::range<A> && !std::ranges::borrowed_range<Value>)) {
-        static_assert(sizeof(A) == 0, "a kernel cannot reach a host container: pass a buffer, "
-                                      "such as device.upload(container)");
+        static_assert(argument_is_right<AtPosition<N>, Given<Type>, Wanted<P>, false>,
+                      "a kernel cannot reach a host container: pass a buffer, such as "
+                      "device.upload(container)");
         return false;
     } else {
         constexpr bool fraction_lost = std::is_floating_point_v<Value> && std::is_integral_v<P>;
         constexpr bool fits = std::is_convertible_v<A, P> && !fraction_lost;
-        static_assert(fits, "this argument does not convert to the kernel's parameter");
+        static_assert(argument_is_right<AtPosition<N>, Given<Type>, Wanted<P>, fits>,
+                      "this argument does not convert to the kernel's parameter");
         return fits;
     }
 }
 
-template <class... P, class... A>
-consteval bool check_arguments(Pack<P...>*, Pack<A*...>*) {
+template <class... P, class... A, std::size_t... I>
+consteval bool check_arguments(Pack<P...>*, Pack<A*...>*, std::index_sequence<I...>) {
     if constexpr (sizeof...(P) != sizeof...(A)) {
-        static_assert(sizeof...(P) == sizeof...(A), "the kernel takes another number of arguments");
+        static_assert(given_count_is_wanted<sizeof...(A), sizeof...(P)>,
+                      "the kernel takes another number of arguments");
         return false;
     } else {
-        return (check_argument<P, A&>() && ...);
+        return (check_argument<I + 1, P, A&>() && ...);
     }
 }
 
 template <class Parameters, class... A>
-inline constexpr bool arguments_fit = check_arguments(
-    static_cast<Parameters*>(nullptr), static_cast<Pack<std::remove_reference_t<A>*...>*>(nullptr));
+inline constexpr bool arguments_fit =
+    check_arguments(static_cast<Parameters*>(nullptr),
+                    static_cast<Pack<std::remove_reference_t<A>*...>*>(nullptr),
+                    std::index_sequence_for<A...>());
 
 /// The first element that a span reaches, or null if it reaches none.
 template <class T>
