@@ -1,11 +1,47 @@
 // 16-bit floats, for storage. They convert to float for arithmetic, and round to nearest even on
-// the way back.
+// the way back: once, from whatever type.
 #pragma once
 
 #include <bit>
 #include <cstdint>
+#include <type_traits>
 
 namespace accel {
+namespace detail {
+
+/// A number, or something that converts to one, which a float may not hold exactly.
+template <class T>
+concept WiderThanFloat = requires(const T& value) {
+    static_cast<float>(+value);
+    requires !std::is_class_v<decltype(+value)> && !std::is_same_v<decltype(+value), float>;
+};
+
+/// Rounds towards zero, and sets the last bit if that lost anything. Rounding the result to fewer
+/// digits is then the same as rounding `value` to them.
+template <class T>
+constexpr float round_to_odd(T value) {
+    if constexpr (T{1} / 2 != 0) {
+        const auto nearest = static_cast<float>(value);
+        const auto kept = static_cast<T>(nearest);
+        const bool is_beyond = value > 0 ? kept > value : kept < value;
+        const std::uint32_t bits = std::bit_cast<std::uint32_t>(nearest) - (is_beyond ? 1U : 0U);
+        return std::bit_cast<float>(bits | (kept < value || kept > value ? 1U : 0U));
+    } else {
+        using Size = std::conditional_t<(sizeof(T) > 8), __uint128_t, std::uint64_t>;
+        const bool is_negative = value != 0 && !(value > 0);
+        const Size size = is_negative ? 0 - static_cast<Size>(value) : static_cast<Size>(value);
+        const auto high = static_cast<std::uint64_t>(size >> 32 >> 32);
+        const int width = high != 0 ? 128 - std::countl_zero(high)
+                                    : 64 - std::countl_zero(static_cast<std::uint64_t>(size));
+        const int lost = width > 24 ? width - 24 : 0;
+        const auto kept =
+            static_cast<std::uint32_t>(size >> lost) | (size >> lost << lost != size ? 1U : 0U);
+        const auto unit = std::bit_cast<float>(static_cast<std::uint32_t>(127 + lost) << 23);
+        return static_cast<float>(kept) * (is_negative ? -unit : unit);
+    }
+}
+
+} // namespace detail
 
 /// IEEE binary16, laid out as CUDA's and HIP's __half.
 struct Half {
@@ -13,6 +49,8 @@ struct Half {
 
     Half() = default;
     constexpr explicit Half(float value) : bits(narrow(value)) {}
+    template <detail::WiderThanFloat T>
+    constexpr explicit Half(const T& value) : Half(detail::round_to_odd(+value)) {}
 
     constexpr operator float() const {
 #if defined(__NVPTX__) || defined(__AMDGCN__)
@@ -56,6 +94,8 @@ struct BFloat16 {
 
     BFloat16() = default;
     constexpr explicit BFloat16(float value) : bits(narrow(std::bit_cast<std::uint32_t>(value))) {}
+    template <detail::WiderThanFloat T>
+    constexpr explicit BFloat16(const T& value) : BFloat16(detail::round_to_odd(+value)) {}
 
     constexpr operator float() const { return std::bit_cast<float>(std::uint32_t{bits} << 16); }
 
