@@ -22,12 +22,6 @@ namespace accel::detail {
 #define _GLIBCXX_THROW_OR_ABORT(exception) (::accel::detail::panic_in_library(#exception))
 
 #if defined(__NVPTX__) || defined(__AMDGCN__)
-// <complex> then builds its functions from the real ones.
-#undef _GLIBCXX_USE_C99_COMPLEX
-#define _GLIBCXX_USE_C99_COMPLEX 0
-#undef _GLIBCXX_USE_C99_COMPLEX_TR1
-#undef _GLIBCXX_USE_C99_COMPLEX_ARC
-
 // A GPU's stack frames have a fixed size. Without alloca, libraries such as Eigen use the heap.
 #define _ALLOCA_H 1
 #endif

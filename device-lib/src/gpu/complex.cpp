@@ -1,6 +1,7 @@
 // The products and quotients that the compiler calls for complex numbers, with the C standard's
 // rule that an infinite operand gives an infinite or zero result rather than NaN.
 #include <cmath>
+#include <limits>
 
 #pragma clang diagnostic ignored "-Wc99-extensions"
 
@@ -54,8 +55,13 @@ Parts<T> divide(Parts<T> x, Parts<T> y) {
         y.is_finite() ? -std::ilogb(std::fmax(std::abs(y.real), std::abs(y.imag))) : 0;
     y = {std::scalbn(y.real, scale), std::scalbn(y.imag, scale)};
     const T norm = y.real * y.real + y.imag * y.imag;
-    const Parts<T> product = x.times(y.conjugate());
-    return {std::scalbn(product.real / norm, scale), std::scalbn(product.imag / norm, scale)};
+    // The products must neither overflow nor lose digits as subnormals.
+    using Real = std::numeric_limits<T>;
+    const T size = std::fmax(std::abs(x.real), std::abs(x.imag));
+    const int shift = size > Real::max() / 4 ? -2 : size < Real::min() ? Real::digits : 0;
+    const Parts<T> product = x.times(std::scalbn(T(1), shift)).times(y.conjugate());
+    return {std::scalbn(product.real / norm, scale - shift),
+            std::scalbn(product.imag / norm, scale - shift)};
 }
 
 } // namespace

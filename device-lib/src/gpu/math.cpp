@@ -1,6 +1,10 @@
 // <cmath>, on libdevice or ocml. Each function exists for float, double and long double, which on
 // a GPU is double.
 
+// What FP_ILOGB0 and FP_ILOGBNAN are in a kernel. All of <math.h> would clash with this file.
+#define _MATH_H
+#include <bits/fp-logb.h>
+
 #ifdef __NVPTX__
 #define VENDOR_FLOAT(name) __nv_##name##f
 #define VENDOR_DOUBLE(name) __nv_##name
@@ -27,9 +31,26 @@
     V vendor(V, V);                                                                                \
     T name(T x, T y) { return vendor(V(x), V(y)); }
 
-#define TO_INT(name, T, vendor, V)                                                                 \
+// ocml's expm1, log1p and nextafter lose the sign of a zero result.
+#define KEEPS_ZERO(name, T, vendor, V)                                                             \
+    V vendor(V);                                                                                   \
+    T name(T x) { return x == 0 ? x : vendor(V(x)); }
+
+#define STEP(name, T, vendor, V)                                                                   \
+    V vendor(V, V);                                                                                \
+    T name(T x, T y) {                                                                             \
+        const V next = vendor(V(x), V(y));                                                         \
+        return x == y ? y : next == 0 ? x * 0 : next;                                              \
+    }
+
+// C lets each library choose these two results, and a kernel compares them with the host's macros.
+#define EXPONENT(name, T, vendor, V)                                                               \
     int vendor(V);                                                                                 \
-    int name(T x) { return vendor(V(x)); }
+    int name(T x) {                                                                                \
+        return x == 0               ? -__INT_MAX__ - __FP_LOGB0_IS_MIN                             \
+               : __builtin_isnan(x) ? (__FP_LOGBNAN_IS_MIN ? -__INT_MAX__ - 1 : __INT_MAX__)       \
+                                    : vendor(V(x));                                                \
+    }
 
 #define WITH_INT(name, T, vendor, V)                                                               \
     V vendor(V, int);                                                                              \
@@ -96,7 +117,6 @@ DEFINE(UNARY, erfc)
 DEFINE(UNARY, exp)
 DEFINE(UNARY, exp10)
 DEFINE(UNARY, exp2)
-DEFINE(UNARY, expm1)
 DEFINE(UNARY, fabs)
 DEFINE(UNARY, floor)
 DEFINE(UNARY, j0)
@@ -104,7 +124,6 @@ DEFINE(UNARY, j1)
 DEFINE(UNARY, lgamma)
 DEFINE(UNARY, log)
 DEFINE(UNARY, log10)
-DEFINE(UNARY, log1p)
 DEFINE(UNARY, log2)
 DEFINE(UNARY, logb)
 DEFINE(UNARY, nearbyint)
@@ -125,10 +144,12 @@ DEFINE(BINARY, fmax)
 DEFINE(BINARY, fmin)
 DEFINE(BINARY, fmod)
 DEFINE(BINARY, hypot)
-DEFINE(BINARY, nextafter)
 DEFINE(BINARY, pow)
 DEFINE(BINARY, remainder)
-DEFINE(TO_INT, ilogb)
+DEFINE(KEEPS_ZERO, expm1)
+DEFINE(KEEPS_ZERO, log1p)
+DEFINE(STEP, nextafter)
+DEFINE(EXPONENT, ilogb)
 DEFINE(WITH_INT, ldexp)
 DEFINE(WITH_INT, scalbn)
 DEFINE(SPLIT_INT, frexp)
