@@ -12,6 +12,7 @@ if(Eigen3_FOUND AND ACCEL_GLM_INCLUDE_DIR)
     target_compile_definitions(conformance_kernels PUBLIC CONFORMANCE_EIGEN_AND_GLM)
 endif()
 accel_add_kernels(conformance_kernels
+    kernels/containers.hpp
     kernels/heap.hpp
     kernels/math.hpp
     kernels/plain.hpp
@@ -21,12 +22,15 @@ accel_add_kernels(conformance_kernels
 add_executable(conformance
     argument_test.cpp
     borrow_test.cpp
+    complex_test.cpp
+    container_test.cpp
     device_test.cpp
     error_rule_test.cpp
     error_thread_test.cpp
     exhaustion_test.cpp
     failure_test.cpp
     fork_test.cpp
+    half_test.cpp
     handle_test.cpp
     heap_test.cpp
     kernel_test.cpp

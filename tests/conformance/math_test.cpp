@@ -32,16 +32,47 @@ bool is_within(T got, T expected, int ulp) {
     if (std::isnan(got) || std::isnan(expected)) {
         return std::isnan(got) && std::isnan(expected);
     }
+    if (got == 0 && expected == 0) {
+        return std::signbit(got) == std::signbit(expected);
+    }
     for (int step = 0; step < ulp && std::isfinite(got) && std::isfinite(expected); ++step) {
         got = std::nextafter(got, expected);
     }
     return got == expected;
 }
 
+bool mentions(const MathRow& row, Words parts) {
+    return std::ranges::any_of(parts, [&](std::string_view part) {
+        return std::string_view(row.expression).find(part) != std::string_view::npos;
+    });
+}
+
+/// Whether the C standard fixes the row's result. It leaves open a conversion to an integer that
+/// is out of range, an integer that comes with an infinity or a NaN, and which zero is the greater.
+bool is_specified(const MathRow& row, double x, double y) {
+    const bool is_moderate_y = std::abs(y) <= 2;
+    const bool is_moderate = std::abs(x) <= 2 && is_moderate_y;
+    return (is_moderate || !mentions(row, {"lround", "lrint", "), integer"})) &&
+           (y != 0 || !mentions(row, {"), integer % 8"})) &&
+           (is_moderate_y || !mentions(row, {"static_cast<int>", "static_cast<long>"})) &&
+           (x != 0 || y != 0 || !mentions(row, {"fmax", "fmin"}));
+}
+
 template <class T>
 void check_math() {
     using Real = std::numeric_limits<T>;
-    constexpr std::array edges{T{0}, -T{0}, Real::infinity(), -Real::infinity(), Real::quiet_NaN()};
+    constexpr std::array edges{T{0},
+                               -T{0},
+                               T{1},
+                               -T{1},
+                               T{-2},
+                               Real::denorm_min(),
+                               -Real::denorm_min(),
+                               Real::max(),
+                               -Real::max(),
+                               Real::infinity(),
+                               -Real::infinity(),
+                               Real::quiet_NaN()};
     std::mt19937_64 random(3);
     std::vector<kernels::MathCase<T>> cases;
     for (std::size_t function = 0; function < rows.size(); ++function) {
@@ -49,12 +80,17 @@ void check_math() {
         std::uniform_real_distribution<double> xs(row.least, row.greatest);
         std::uniform_real_distribution<double> ys(0.1, 8);
         for (u32 i = 0; i < scaled(2048, 512, 64); ++i) {
-            // Several of the exact rows convert to integers, which is undefined at the edges.
-            const bool at_edge = i < edges.size() && row.opencl != 0;
-            const T x = at_edge ? edges[i] : static_cast<T>(xs(random));
+            const auto x = static_cast<T>(xs(random));
             // A multiple of 2^-16, so that sums with it are exact in every type.
             const auto y = static_cast<T>(std::round(ys(random) * 65536) / 65536);
             cases.push_back({static_cast<int>(function), x, y, 0});
+        }
+        for (const T x : edges) {
+            for (const T y : edges) {
+                if (is_specified(row, x, y)) {
+                    cases.push_back({static_cast<int>(function), x, y, 0});
+                }
+            }
         }
     }
     auto buffer = must(device().upload(cases));

@@ -1,4 +1,4 @@
-// Kernels on <cmath>, Eigen and GLM.
+// Kernels on <cmath>, <complex>, 16-bit floats, Eigen and GLM.
 #pragma once
 
 #include <accel/kernel.hpp>
@@ -11,6 +11,7 @@
 #endif
 
 #include <cmath>
+#include <complex>
 
 // X(expression, least x, greatest x, then the largest error in ulp: CUDA's in float and in double,
 // and OpenCL's, which ROCm's library follows). Zero means correctly rounded. y is from 0.1 to 8.
@@ -18,7 +19,8 @@
     X(std::acos(x), -1, 1, 3, 2, 4)                                                                \
     X(std::asin(x), -1, 1, 4, 2, 4)                                                                \
     X(std::atan(x), -50, 50, 2, 2, 5)                                                              \
-    X(std::atan2(x, y - 4), -50, 50, 3, 2, 6)                                                      \
+    X(std::atan2(x, y), -50, 50, 3, 2, 6)                                                          \
+    X(std::atan2(x, -y), -50, 50, 3, 2, 6)                                                         \
     X(std::cos(x), -1e6, 1e6, 2, 2, 4)                                                             \
     X(std::sin(x), -1e6, 1e6, 2, 2, 4)                                                             \
     X(std::tan(x), -100, 100, 4, 2, 5)                                                             \
@@ -77,6 +79,30 @@
     X(std::isnan(std::sqrt(x)) + 2 * std::isinf(1 / std::trunc(x)), -3, 3, 0, 0, 0)                \
     X(std::signbit(x) + 2 * std::isless(x, y) + 4 * std::isnormal(std::trunc(x)), -3, 3, 0, 0, 0)
 
+// X(expression, the largest error in ulp, whether that holds for each part by itself). The others
+// are measured against the size of the whole result, and only for normal numbers.
+#define CONFORMANCE_COMPLEX(X)                                                                     \
+    X(std::abs(z), 16, true)                                                                       \
+    X(std::arg(z), 16, true)                                                                       \
+    X(std::proj(z), 16, true)                                                                      \
+    X(std::exp(z), 16, true)                                                                       \
+    X(std::log(z), 16, true)                                                                       \
+    X(std::sqrt(z), 16, true)                                                                      \
+    X(std::sin(z), 16, true)                                                                       \
+    X(std::cos(z), 16, true)                                                                       \
+    X(std::tan(z), 16, true)                                                                       \
+    X(std::sinh(z), 16, true)                                                                      \
+    X(std::cosh(z), 16, true)                                                                      \
+    X(std::tanh(z), 16, true)                                                                      \
+    X(std::asin(z), 16, true)                                                                      \
+    X(std::acos(z), 16, true)                                                                      \
+    X(std::atan(z), 16, true)                                                                      \
+    X(std::asinh(z), 16, true)                                                                     \
+    X(std::acosh(z), 16, true)                                                                     \
+    X(std::atanh(z), 16, true)                                                                     \
+    X(std::pow(z, std::complex<T>(0.5, 0.25)), 1024, false)                                        \
+    X(z / std::complex<T>(z.imag(), z.real()), 16, false)
+
 namespace kernels {
 
 /// Row `function` of CONFORMANCE_MATH.
@@ -89,6 +115,18 @@ T math_function(int function, T x, T y) {
         return static_cast<T>(expression);                                                         \
     }
     CONFORMANCE_MATH(CONFORMANCE_CASE)
+#undef CONFORMANCE_CASE
+    return 0;
+}
+
+/// Row `function` of CONFORMANCE_COMPLEX.
+template <class T>
+std::complex<T> complex_function(int function, std::complex<T> z) {
+#define CONFORMANCE_CASE(expression, ...)                                                          \
+    if (function-- == 0) {                                                                         \
+        return expression;                                                                         \
+    }
+    CONFORMANCE_COMPLEX(CONFORMANCE_CASE)
 #undef CONFORMANCE_CASE
     return 0;
 }
@@ -106,6 +144,38 @@ void apply_math(accel::Span<MathCase<T>> cases) {
 }
 ACCEL_KERNEL(apply_math<float>);
 ACCEL_KERNEL(apply_math<double>);
+
+template <class T>
+struct ComplexCase {
+    int function;
+    std::complex<T> z, result;
+};
+
+template <class T>
+void apply_complex(accel::Span<ComplexCase<T>> cases) {
+    ComplexCase<T>& mine = cases[accel::index()];
+    mine.result = complex_function(mine.function, mine.z);
+}
+ACCEL_KERNEL(apply_complex<float>);
+ACCEL_KERNEL(apply_complex<double>);
+
+template <class T>
+struct WideCase {
+    T value;
+    accel::Half half;
+    accel::BFloat16 brain;
+};
+
+template <class T>
+void narrow_wide(accel::Span<WideCase<T>> cases) {
+    WideCase<T>& mine = cases[accel::index()];
+    mine.half = accel::Half(mine.value);
+    mine.brain = accel::BFloat16(mine.value);
+}
+ACCEL_KERNEL(narrow_wide<double>);
+ACCEL_KERNEL(narrow_wide<int>);
+ACCEL_KERNEL(narrow_wide<std::uint64_t>);
+ACCEL_KERNEL(narrow_wide<__int128_t>);
 
 #ifdef CONFORMANCE_EIGEN_AND_GLM
 
