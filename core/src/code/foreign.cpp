@@ -44,18 +44,18 @@ units_for(const DeviceInfo& device, std::span<const std::byte> bytes, std::strin
     }
     ACCEL_TRY(rank_images(device, held, source, "Compile it for this architecture"));
 
-    const auto score = [&](const Image& image) {
-        return fit(image.format, image.target, device.architecture);
-    };
-    std::erase_if(images, [&](const Image& image) { return score(image) == 0; });
-    std::ranges::stable_sort(
-        images, {}, [&](const Image& image) { return std::pair(image.unit, -score(image)); });
-    std::vector<std::vector<Image>> units;
+    std::multimap<std::pair<std::size_t, int>, Image*> ranked;
     for (Image& image : images) {
-        if (units.empty() || units.back().front().unit != image.unit) {
+        if (const int score = fit(image.format, image.target, device.architecture); score > 0) {
+            ranked.emplace(std::pair(image.unit, -score), &image);
+        }
+    }
+    std::vector<std::vector<Image>> units;
+    for (const auto& [rank, image] : ranked) {
+        if (units.empty() || units.back().front().unit != image->unit) {
             units.emplace_back();
         }
-        units.back().push_back(std::move(image));
+        units.back().push_back(std::move(*image));
     }
     return units;
 }
