@@ -46,6 +46,7 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_L
 endif()
 
 add_subdirectory(format)
+add_subdirectory(compiler)
 add_subdirectory(device-lib)
 add_subdirectory(core)
 add_subdirectory(backends)

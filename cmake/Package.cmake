@@ -3,6 +3,8 @@ include(CMakePackageConfigHelpers)
 
 set(package_dir "${CMAKE_INSTALL_LIBDIR}/cmake/accel")
 set(runtime_dir "${CMAKE_INSTALL_DATADIR}/accel/device-lib")
+set(compiler_dir "${CMAKE_INSTALL_DATADIR}/accel/compiler")
+set(program_dir "${CMAKE_INSTALL_LIBEXECDIR}/accel")
 
 install(TARGETS accel_core accel_algorithms EXPORT accel
     INCLUDES DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}")
@@ -11,6 +13,13 @@ install(DIRECTORY format/include/ core/include/ device-lib/include/ algorithms/i
     TYPE INCLUDE)
 install(DIRECTORY device-lib/src/ DESTINATION "${runtime_dir}")
 install(DIRECTORY cmake/kernels DESTINATION "${package_dir}")
+install(DIRECTORY compiler/ DESTINATION "${compiler_dir}" PATTERN CMakeLists.txt EXCLUDE)
+if(ACCEL_HAS_CUDA OR ACCEL_HAS_HIP)
+    accel_add_compiler()
+    add_custom_target(accel_cc_for_package ALL)
+    add_dependencies(accel_cc_for_package accel_cc)
+    install(PROGRAMS "${ACCEL_CC_PROGRAM}" DESTINATION "${program_dir}" RENAME accel-cc)
+endif()
 install(FILES LICENSE TYPE DOC)
 
 if(TARGET accel_tool)
@@ -28,7 +37,7 @@ endif()
 accel_code_object_version(code_object)
 configure_package_config_file(cmake/accelConfig.cmake.in package/accelConfig.cmake
     INSTALL_DESTINATION "${package_dir}"
-    PATH_VARS CMAKE_INSTALL_INCLUDEDIR runtime_dir)
+    PATH_VARS CMAKE_INSTALL_INCLUDEDIR runtime_dir compiler_dir program_dir)
 write_basic_package_version_file(package/accelConfigVersion.cmake COMPATIBILITY SameMinorVersion)
 install(FILES
     "${PROJECT_BINARY_DIR}/package/accelConfig.cmake"
@@ -59,7 +68,7 @@ if(needs_boost_context)
     list(APPEND depends libboost-context-dev)
 endif()
 if(ACCEL_HAS_CUDA OR ACCEL_HAS_HIP)
-    accel_depend_on_owners("${ACCEL_LLVM_DIR}/clang++" "${ACCEL_LLVM_DIR}/llc")
+    accel_depend_on_owners("${ACCEL_LLVM_DIR}/clang++" "${ACCEL_LLVM_DIR}/llvm-link")
 endif()
 if(ACCEL_HAS_CUDA)
     set(CPACK_DEBIAN_PACKAGE_SUGGESTS nvidia-cuda-toolkit)

@@ -1,7 +1,7 @@
 if(ACCEL_QUICK_BUILD)
     # The tests run the examples on the CPU, on the gfx1100 emulator and on an NVIDIA GPU, which
     # runs the PTX of any earlier architecture.
-    if(ACCEL_CUDA_ARCHITECTURES STREQUAL "sm_80;sm_90")
+    if(ACCEL_CUDA_ARCHITECTURES STREQUAL ACCEL_DEFAULT_CUDA_ARCHITECTURES)
         set(ACCEL_CUDA_ARCHITECTURES sm_80)
     endif()
     if(ACCEL_HIP_ARCHITECTURES MATCHES "gfx1100")

@@ -5,7 +5,7 @@
 # not, CMake names what it needs or leaves out what is optional.
 
 # The releases that cmake/kernels/Toolchain.cmake looks for, in the same order.
-llvm_releases=(19 20 21 22)
+llvm_releases=(22 21 20 19)
 has_fresh_lists=false
 
 is_installed() {
@@ -67,7 +67,7 @@ install_packages() {
     fi
 }
 
-# Sets llvm_release to the first release that is installed, or else to the first that apt offers.
+# Sets llvm_release to the newest release that is installed, or else to the newest that apt offers.
 choose_llvm() {
     for llvm_release in "${llvm_releases[@]}"; do
         if is_installed "clang-$llvm_release"; then
@@ -76,11 +76,11 @@ choose_llvm() {
     done
     refresh_lists
     for llvm_release in "${llvm_releases[@]}"; do
-        if is_offered "clang-$llvm_release" "llvm-$llvm_release"; then
+        if is_offered "clang-$llvm_release" "llvm-$llvm_release-dev"; then
             return
         fi
     done
-    llvm_release=${llvm_releases[0]}
+    llvm_release=${llvm_releases[-1]}
 }
 
 # Sets device_libs to the package of ROCm's math library, for the LLVM that choose_llvm chose. A

@@ -40,11 +40,12 @@ def host_units(build: Path) -> Units:
 
 
 def gpu_units(build: Path) -> Units:
-    """GPU code is built by custom commands, which compile_commands.json leaves out."""
+    """GPU code and accel-cc have custom commands, which compile_commands.json leaves out."""
     listing = subprocess.check_output(["ninja", "-C", build, "-t", "commands"], text=True)
     units: Units = {}
     for line in listing.splitlines():
-        if ("/accel_runtime/" in line and "-emit-llvm" in line) or "/foreign.cpp -o" in line:
+        is_runtime = "/accel_runtime/" in line and "-emit-llvm" in line
+        if is_runtime or re.search(r"/(foreign|accel-cc)\.cpp -o", line):
             words = shlex.split(line)
             units.setdefault(Path(words[words.index("-o") - 1]), parsing_flags(words))
     return units

@@ -154,7 +154,7 @@ void BlockRunner::cancel_waiting() {
     }
 }
 
-void* BlockRunner::shared(const void* key, std::size_t bytes, std::size_t alignment) noexcept {
+void* BlockRunner::shared(SharedKey key, std::size_t bytes, std::size_t alignment) noexcept {
     for (const SharedArray& array : arrays_) {
         if (array.key == key) {
             return array.address;

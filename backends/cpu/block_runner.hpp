@@ -23,7 +23,7 @@ public:
 
     Wakeup wait_at(u64 index, Collective& collective) noexcept override;
     void end_thread(u64 index) noexcept override;
-    void* shared(const void* key, std::size_t bytes, std::size_t alignment) noexcept override;
+    void* shared(SharedKey key, std::size_t bytes, std::size_t alignment) noexcept override;
 
 private:
     /// A fiber that runs consecutive threads, up to the index `end`.
@@ -33,7 +33,7 @@ private:
     };
 
     struct SharedArray {
-        const void* key;
+        SharedKey key;
         void* address;
     };
 

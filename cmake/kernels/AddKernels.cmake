@@ -1,18 +1,20 @@
 # accel_add_kernels(<target> <file>...)
 #     Compiles each file for every configured GPU and for the CPU, and links the result into the
-#     target. The files get the target's include paths and definitions.
+#     target. The files get what the target's compile line says.
 # accel_add_kernels(<target> PREBUILT <name> <file>)
 #     Embeds an image that another compiler built, for ACCEL_PREBUILT(<name>).
 #
 # Whoever includes this sets ACCEL_HAS_CUDA, ACCEL_HAS_HIP, ACCEL_FORMAT_INCLUDE_DIR,
-# ACCEL_DEVICE_LIB_INCLUDE_DIR and ACCEL_DEVICE_LIB_SOURCE_DIR in the cache.
+# ACCEL_DEVICE_LIB_INCLUDE_DIR, ACCEL_DEVICE_LIB_SOURCE_DIR and ACCEL_COMPILER_SOURCE_DIR in the cache.
 # accel/detail/registry.hpp describes what is generated.
 include_guard(GLOBAL)
 cmake_policy(VERSION 3.22...3.31)
 
 include("${CMAKE_CURRENT_LIST_DIR}/Toolchain.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/Architectures.cmake")
+include("${CMAKE_CURRENT_LIST_DIR}/Compiler.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/Runtime.cmake")
+include("${CMAKE_CURRENT_LIST_DIR}/Inherit.cmake")
 
 set(ACCEL_GPU_FLAGS "" CACHE STRING "More flags for clang when it compiles kernels for a GPU")
 
@@ -64,12 +66,6 @@ function(accel_locate file result)
     set(${result} "${path}" PARENT_SCOPE)
 endfunction()
 
-# Adds an image to the text of images.cpp.in. `target` and `uses` are C++ expressions.
-function(accel_list_image symbol path target is_ptx uses)
-    set(embeds "${embeds}ACCEL_EMBED(${symbol}, \"${path}\");\n" PARENT_SCOPE)
-    set(rows "${rows}    {${target}, ${is_ptx}, ${uses}, ${symbol}, ${symbol}_end},\n" PARENT_SCOPE)
-endfunction()
-
 # Like configure_file, with generator expressions, which are evaluated as for a C++ source.
 function(accel_generate template output)
     file(READ "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/${template}" text)
@@ -81,61 +77,35 @@ endfunction()
 function(accel_embed_prebuilt target identifier file)
     accel_locate("${file}" file)
     cmake_path(GET file FILENAME name)
-    set(embeds "")
-    set(rows "")
-    accel_list_image(accel_image_${identifier} "${file}" nullptr false 0)
-    set(declaration "extern \"C\" const accel::detail::KernelFile accel_prebuilt_${identifier}")
-    set(cpu_services "nullptr, nullptr")
     set(source "${CMAKE_CURRENT_BINARY_DIR}/${target}.kernels/${identifier}.prebuilt.cpp")
-    configure_file("${CMAKE_CURRENT_FUNCTION_LIST_DIR}/images.cpp.in" "${source}" @ONLY)
+    set(hash_file "${source}.hash")
+    configure_file("${CMAKE_CURRENT_FUNCTION_LIST_DIR}/prebuilt.cpp.in" "${source}" @ONLY)
+    add_custom_command(OUTPUT "${hash_file}"
+        COMMAND "${CMAKE_COMMAND}" "-DINPUT=${file}" "-DOUTPUT=${hash_file}"
+            -P "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/WriteHash.cmake"
+        DEPENDS "${file}"
+        COMMENT "Embedding ${name}"
+        VERBATIM)
+    accel_attach(${target} "${hash_file}" ${target}_${identifier})
     target_sources(${target} PRIVATE "${source}")
     set_source_files_properties("${source}" TARGET_DIRECTORY ${target} PROPERTIES
-        OBJECT_DEPENDS "${file}" COMPILE_OPTIONS "-w;-fno-lto" SKIP_UNITY_BUILD_INCLUSION ON)
+        OBJECT_DEPENDS "${hash_file}" COMPILE_OPTIONS "-w;-fno-lto" SKIP_UNITY_BUILD_INCLUSION ON)
 endfunction()
 
-# Adds the rule that builds `file` for one architecture. Extends `embeds`, `rows`, `images` and
-# `runtimes` in the caller's scope.
-function(accel_add_image file architecture folder)
-    if(architecture MATCHES "^gfx")
-        accel_find_hip()
+# Makes the output of a rule of this folder a source of the target. A rule is visible only to the
+# targets of its own folder, so one of another gets a target in between, whose name starts `stem`.
+function(accel_attach target output stem)
+    target_sources(${target} PRIVATE "${output}")
+    get_target_property(home ${target} BINARY_DIR)
+    if(NOT home STREQUAL CMAKE_CURRENT_BINARY_DIR)
+        add_custom_target(${stem}_link DEPENDS "${output}")
+        set_target_properties(${stem}_link PROPERTIES ACCEL_LINKS_KERNELS ON)
+        add_dependencies(${target} ${stem}_link)
+        set_source_files_properties("${output}" TARGET_DIRECTORY ${target} PROPERTIES GENERATED ON)
     endif()
-    accel_describe_gpu(${architecture})
-    accel_add_gpu_runtime()
-    set(stem "${folder}/${architecture}")
-    set(symbol accel_image_${architecture})
-    # The source includes this file, which also makes it depend on the images.
-    set(uses "\n#include \"${stem}.uses\"\n    ")
-    set(ptxas "")
-    if(architecture MATCHES "^gfx")
-        set(outputs "${stem}.hsaco")
-        accel_list_image(${symbol} "${stem}.hsaco" "\"${architecture}\"" false "${uses}")
-    else()
-        set(outputs "${stem}.ptx")
-        accel_list_image(${symbol}_ptx "${stem}.ptx" "\"${gpu_processor}\"" true "${uses}")
-        accel_ptxas_knows(${architecture} has_cubin)
-        if(has_cubin)
-            set(ptxas "${ACCEL_PTXAS}")
-            list(APPEND outputs "${stem}.cubin")
-            accel_list_image(${symbol} "${stem}.cubin" "\"${architecture}\"" false "${uses}")
-        endif()
-    endif()
-
-    accel_generate(settings.cmake.in "${stem}.cmake")
-    set(script "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/BuildImage.cmake")
-    cmake_path(GET file FILENAME name)
-    add_custom_command(OUTPUT "${stem}.uses" ${outputs}
-        COMMAND "${CMAKE_COMMAND}" "-DSTEM=${stem}" -P "${script}"
-        DEPENDS "${file}" "${stem}.cmake" "${script}" "${ACCEL_CLANG}" ${gpu_libraries}
-        DEPFILE "${stem}.d"
-        COMMENT "Building kernels ${name} for ${architecture}"
-        VERBATIM)
-
-    set(embeds "${embeds}" PARENT_SCOPE)
-    set(rows "${rows}" PARENT_SCOPE)
-    set(images ${images} "${stem}.uses" PARENT_SCOPE)
-    set(runtimes ${runtimes} ${gpu_runtime_target} PARENT_SCOPE)
 endfunction()
 
+# The functions that this one calls read its variables.
 function(accel_add_kernel_file target file architectures)
     cmake_path(GET file FILENAME name)
     string(MD5 hash "${file}")
@@ -145,93 +115,121 @@ function(accel_add_kernel_file target file architectures)
     if(TARGET ${objects})
         return()
     endif()
-    set(folder "${CMAKE_CURRENT_BINARY_DIR}/${target}.kernels/${id}")
-    get_property(multi_config GLOBAL PROPERTY GENERATOR_IS_MULTI_CONFIG)
-    if(multi_config)
-        string(APPEND folder "/$<CONFIG>")
-    endif()
+    accel_for_each_configuration("${CMAKE_CURRENT_BINARY_DIR}/${target}.kernels/${id}" folder)
     set(prelude "${ACCEL_DEVICE_LIB_SOURCE_DIR}/prelude.hpp")
-
-    # Definitions such as NDEBUG come with the build type, and have to be the same on every side.
-    set(host_flags "${CMAKE_CXX_FLAGS}")
-    foreach(config IN LISTS CMAKE_CONFIGURATION_TYPES CMAKE_BUILD_TYPE)
-        string(TOUPPER "${config}" upper)
-        string(REPLACE ">" "$<ANGLE-R>" flags "${CMAKE_CXX_FLAGS_${upper}}")
-        string(APPEND host_flags " $<$<CONFIG:${config}>:${flags}>")
-    endforeach()
-
-    foreach(variable embeds rows images runtimes)
-        set(${variable} "")
-    endforeach()
-    foreach(architecture IN LISTS architectures)
-        accel_add_image("${file}" ${architecture} "${folder}")
-    endforeach()
-    set(declaration "const accel::detail::KernelFile accel::detail::this_kernel_file")
-    set(cpu_services "&accel_uses_text, &accel_uses_heap")
-    accel_generate(images.cpp.in "${folder}/images.cpp")
-    accel_generate(cpu.cpp.in "${folder}/cpu.cpp")
-
-    add_library(${objects} OBJECT EXCLUDE_FROM_ALL
-        "${folder}/cpu.cpp" "${folder}/images.cpp" ${images})
-    foreach(property INCLUDE_DIRECTORIES COMPILE_DEFINITIONS COMPILE_OPTIONS COMPILE_FEATURES)
-        set_property(TARGET ${objects} PROPERTY ${property} $<TARGET_PROPERTY:${target},${property}>)
-    endforeach()
-    accel_compile_for_cpu(${objects})
-    accel_check_stack(${objects})
-    target_compile_options(${objects} PRIVATE -w -fno-builtin-printf)
-    set_target_properties(${objects} PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
-    if(runtimes)
-        add_dependencies(${objects} ${runtimes})
-    endif()
-    accel_link_privately(${target} ${objects} "${folder}/${id}.o")
-    cmake_language(EVAL CODE "cmake_language(DEFER DIRECTORY [[${CMAKE_SOURCE_DIR}]]
-        CALL accel_follow_target ${target} ${objects})")
-endfunction()
-
-# Binds the objects to their own copy of the runtime and hides all but the kernels' records, so
-# the kernels' malloc and inline functions never meet the host's. The notes of -fsplit-stack are
-# removed, because gold and lld would rewrite the stack checks of an object that has them.
-function(accel_link_privately target objects output)
+    string(MAKE_C_IDENTIFIER "added_by_accel_add_kernels_to_${objects}" anchor)
+    set_property(TARGET ${target} APPEND PROPERTY ACCEL_KERNEL_FILES "${file}")
     find_program(ACCEL_LD NAMES ld.bfd ld REQUIRED)
     find_program(ACCEL_OBJCOPY NAMES objcopy REQUIRED)
     mark_as_advanced(ACCEL_LD ACCEL_OBJCOPY)
-    add_custom_command(OUTPUT "${output}"
-        COMMAND "${ACCEL_LD}" -r --force-group-allocation -o "${output}.open"
-            $<TARGET_OBJECTS:${objects}> $<TARGET_FILE:accel_cpu_runtime>
-        COMMAND "${ACCEL_OBJCOPY}" --wildcard "--keep-global-symbol=*added_by_accel_add_kernels*"
-            --remove-section=.note.GNU-split-stack --remove-section=.note.GNU-no-split-stack
-            "${output}.open" "${output}"
-        COMMAND "${CMAKE_COMMAND}" -E rm "${output}.open"
-        DEPENDS ${objects} $<TARGET_OBJECTS:${objects}> accel_cpu_runtime
-        COMMENT "Linking kernels ${name}"
-        COMMAND_EXPAND_LISTS VERBATIM)
-    target_sources(${target} PRIVATE "${output}")
 
-    # A rule is visible only to targets of its own directory.
-    get_target_property(home ${target} BINARY_DIR)
-    if(NOT home STREQUAL CMAKE_CURRENT_BINARY_DIR)
-        add_custom_target(${objects}_link DEPENDS "${output}")
-        add_dependencies(${target} ${objects}_link)
-        set_source_files_properties("${output}" TARGET_DIRECTORY ${target} PROPERTIES GENERATED ON)
+    accel_cpu_form_flags(cpu_flags)
+    accel_add_follower(${objects} ${target} "${file}" "${folder}/kernels.cpp" compile_cpu_form.sh)
+    target_compile_options(${objects} PRIVATE "SHELL:${cpu_flags}" -DACCEL_DETAIL_KERNEL_PASS)
+
+    set(image_count 0)
+    set(bundle_step "")
+    set(bundle_inputs "")
+    set(link_inputs $<TARGET_OBJECTS:${objects}>)
+    set(strip_options "")
+    if(architectures)
+        accel_add_bundle("${architectures}")
+    endif()
+    accel_generate(kernels.cpp.in "${folder}/kernels.cpp")
+    accel_link_privately("${folder}/${id}.o")
+
+    # The linker would pass over a second library's kernel that has the key of the first one's.
+    get_target_property(type ${target} TYPE)
+    if(type STREQUAL "STATIC_LIBRARY" AND NOT target STREQUAL "accel_algorithms")
+        set_property(TARGET ${target} APPEND PROPERTY INTERFACE_LINK_LIBRARIES "-Wl,-u,${anchor}")
     endif()
 endfunction()
 
-# Runs when the project is complete, for what no generator expression can pass on: the language
-# standard, and the targets that may generate a header that the kernels include.
-function(accel_follow_target target objects)
-    foreach(property CXX_STANDARD CXX_EXTENSIONS)
-        get_property(value TARGET ${target} PROPERTY ${property})
-        if(NOT "${value}" STREQUAL "")
-            set_property(TARGET ${objects} PROPERTY ${property} ${value})
-        endif()
+# Adds the rules that build the file for each GPU, and sets in the caller's scope how to join them.
+function(accel_add_bundle architectures)
+    accel_add_compiler()
+    set(command ${objects}_command)
+    accel_add_follower(${command} ${target} "${file}" "${folder}/kernels.cpp" record_command.sh)
+    set(host_command $<TARGET_OBJECTS:${command}>)
+    set(target_sources "${folder}/sources.job")
+    accel_generate(sources.job.in "${target_sources}")
+    set(library_folders "${ACCEL_DEVICE_LIB_INCLUDE_DIR}/accel" "${ACCEL_DEVICE_LIB_SOURCE_DIR}"
+        ${CMAKE_CXX_IMPLICIT_INCLUDE_DIRECTORIES})
+    separate_arguments(user_flags UNIX_COMMAND "${ACCEL_GPU_FLAGS}")
+
+    set(parts "")
+    set(runtimes "")
+    set(warns 1)
+    foreach(architecture IN LISTS architectures)
+        accel_add_part(${architecture})
+        set(warns 0)
     endforeach()
-    get_property(added TARGET ${target} PROPERTY MANUALLY_ADDED_DEPENDENCIES)
-    get_property(linked TARGET ${target} PROPERTY LINK_LIBRARIES)
-    list(FILTER added EXCLUDE REGEX "_[0-9a-f]+_link$")
-    list(FILTER linked EXCLUDE REGEX "^accel(::|_)")
-    foreach(dependency IN LISTS added linked)
-        if(TARGET "${dependency}")
-            add_dependencies(${objects} ${dependency})
+    add_custom_target(${objects}_parts DEPENDS ${parts})
+    add_dependencies(${objects}_parts accel_cc ${command} ${runtimes})
+    accel_defer(accel_follow_dependencies ${objects}_parts ${target})
+
+    # accel-cc reads the host's layouts from the debug information, and each kernel's services from
+    # the sections that it reaches.
+    set(sections -ffunction-sections -fdata-sections)
+    target_compile_options(${objects} PRIVATE ${sections} "SHELL:-g -gno-split-dwarf -gz=none \
+-fno-debug-types-section $<IF:$<CXX_COMPILER_ID:GNU>,-fno-var-tracking,-fstandalone-debug>")
+    separate_arguments(cpu_flags UNIX_COMMAND "${cpu_flags}")
+    list(APPEND cpu_flags ${sections})
+    accel_generate(bundle.job.in "${folder}/bundle.job")
+    set(bundle_step COMMAND "${ACCEL_CC_PROGRAM}" bundle "${folder}/bundle.job" PARENT_SCOPE)
+    set(bundle_inputs ${objects}_parts ${parts} "${folder}/bundle.job" PARENT_SCOPE)
+    set(link_inputs "@${folder}/ld.arguments" PARENT_SCOPE)
+    set(strip_options "@${folder}/objcopy.arguments" PARENT_SCOPE)
+    set(image_count ${image_count} PARENT_SCOPE)
+endfunction()
+
+# Adds the rule for one architecture. Extends `parts`, `runtimes` and `image_count` in the caller's
+# scope.
+function(accel_add_part architecture)
+    accel_describe_gpu(${architecture})
+    accel_add_gpu_runtime()
+    set(stem "${folder}/${architecture}")
+    set(ptxas "")
+    if(architecture MATCHES "^gfx")
+        set(images "${stem}.hsaco")
+    else()
+        set(images "${stem}.ptx")
+        accel_ptxas_knows(${architecture} has_cubin)
+        if(has_cubin)
+            set(ptxas "${ACCEL_PTXAS}")
+            list(APPEND images "${stem}.cubin")
         endif()
-    endforeach()
+    endif()
+    accel_generate(part.job.in "${stem}.job")
+    add_custom_command(OUTPUT "${stem}.part" ${images}
+        COMMAND "${ACCEL_CC_PROGRAM}" part "${stem}.job"
+        DEPENDS "${file}" "${stem}.job" ${host_command} "${ACCEL_CC_PROGRAM}" "${ACCEL_CLANG}"
+            "${gpu_runtime}" "${gpu_math_library}"
+        DEPFILE "${stem}.d"
+        COMMENT "Building kernels ${name} for ${architecture}"
+        VERBATIM)
+
+    list(LENGTH images count)
+    math(EXPR count "${image_count} + ${count}")
+    set(image_count ${count} PARENT_SCOPE)
+    set(parts ${parts} "${stem}.part" PARENT_SCOPE)
+    set(runtimes ${runtimes} ${gpu_runtime_target} PARENT_SCOPE)
+endfunction()
+
+# Binds the CPU form to its own copy of the runtime and hides all but the kernels' records, so the
+# kernels' malloc and inline functions never meet the host's. The notes of -fsplit-stack are
+# removed, because gold and lld would rewrite the stack checks of an object that has them.
+function(accel_link_privately output)
+    add_custom_command(OUTPUT "${output}"
+        ${bundle_step}
+        COMMAND "${ACCEL_LD}" -r --force-group-allocation -o "${output}.open"
+            ${link_inputs} $<TARGET_FILE:accel_cpu_runtime>
+        COMMAND "${ACCEL_OBJCOPY}" --wildcard "--keep-global-symbol=*added_by_accel_add_kernels*"
+            --remove-section=.note.GNU-split-stack --remove-section=.note.GNU-no-split-stack
+            ${strip_options} "${output}.open" "${output}"
+        COMMAND "${CMAKE_COMMAND}" -E rm "${output}.open"
+        DEPENDS ${objects} $<TARGET_OBJECTS:${objects}> accel_cpu_runtime ${bundle_inputs}
+        COMMENT "Linking kernels ${name}"
+        COMMAND_EXPAND_LISTS VERBATIM)
+    accel_attach(${target} "${output}" ${objects})
 endfunction()

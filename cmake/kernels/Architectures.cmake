@@ -1,10 +1,37 @@
 # Reads the settings that choose GPU architectures, and gives clang's flags for each.
 include_guard(GLOBAL)
 
-set(ACCEL_CUDA_ARCHITECTURES "sm_80;sm_90" CACHE STRING
+set(ACCEL_DEFAULT_CUDA_ARCHITECTURES "sm_75;sm_80;sm_90" CACHE INTERNAL "")
+set(ACCEL_CUDA_ARCHITECTURES "${ACCEL_DEFAULT_CUDA_ARCHITECTURES}" CACHE STRING
     "NVIDIA architectures to compile kernels for, such as sm_80, or native")
-set(ACCEL_HIP_ARCHITECTURES "gfx90a;gfx942;gfx1030;gfx1100;gfx1201" CACHE STRING
-    "AMD architectures to compile kernels for, such as gfx1100, or native")
+
+# An earlier LLVM does not wait where RDNA 4 has a hazard on its scalar registers.
+set(ACCEL_FIRST_LLVM_FOR_GFX12 21 CACHE INTERNAL "")
+
+function(accel_default_hip_architectures)
+    set(names gfx90a gfx942 gfx950 gfx1030 gfx1100 gfx1101 gfx1102 gfx1103 gfx1150 gfx1151 gfx1200
+        gfx1201)
+    if(ACCEL_HAS_HIP)
+        accel_search_llvm(hip problem)
+    endif()
+    if(ACCEL_LLVM_RELEASE LESS 20)
+        list(REMOVE_ITEM names gfx950)
+    endif()
+    if(ACCEL_LLVM_RELEASE LESS ACCEL_FIRST_LLVM_FOR_GFX12)
+        list(FILTER names EXCLUDE REGEX "^gfx12")
+    endif()
+    # A setting that still has its default follows the compiler, when another is chosen.
+    set(force "")
+    if("$CACHE{ACCEL_HIP_ARCHITECTURES}" STREQUAL "${ACCEL_DEFAULT_HIP_ARCHITECTURES}"
+            AND ACCEL_DEFAULT_HIP_ARCHITECTURES)
+        set(force FORCE)
+    endif()
+    set(ACCEL_HIP_ARCHITECTURES "${names}" CACHE STRING
+        "AMD architectures to compile kernels for, such as gfx1100, or native" ${force})
+    set(ACCEL_DEFAULT_HIP_ARCHITECTURES "${names}" CACHE INTERNAL "")
+endfunction()
+accel_default_hip_architectures()
+
 set(ACCEL_HIP_CODE_OBJECT auto CACHE STRING
     "AMD code object version: 4, 5, or auto (4 with the headers of HIP 5, else 5)")
 
@@ -41,9 +68,9 @@ function(accel_clang_knows architecture result)
     endif()
     get_property(known GLOBAL PROPERTY ACCEL_KNOWN_${triple})
     if(NOT known)
-        execute_process(COMMAND "${ACCEL_LLVM_DIR}/llc" -mtriple=${triple} -mcpu=help
+        execute_process(COMMAND "${ACCEL_CLANG}" --target=${triple} -nogpulib --print-supported-cpus
             INPUT_FILE /dev/null OUTPUT_QUIET ERROR_VARIABLE listing)
-        string(REGEX MATCHALL "(sm_|gfx)[0-9a-f]+" known "${listing}")
+        string(REGEX MATCHALL "(sm_|gfx)[-0-9a-z]+" known "${listing}")
         set_property(GLOBAL PROPERTY ACCEL_KNOWN_${triple} ${known})
     endif()
     if(architecture IN_LIST known)
@@ -64,6 +91,22 @@ function(accel_ptxas_knows architecture result)
         if(help MATCHES "'${architecture}'")
             set(${result} ON PARENT_SCOPE)
         endif()
+    endif()
+endfunction()
+
+function(accel_check_amd_architecture name)
+    accel_clang_knows("${name}" known)
+    if(NOT known OR NOT name MATCHES "^gfx(9|1[0-9])([0-9][0-9a-f]|(-[0-9])?-generic)$")
+        message(FATAL_ERROR "ACCEL_HIP_ARCHITECTURES has '${name}'. It takes gfx900 or later, as "
+            "far as ${ACCEL_CLANG} knows them, such as \"gfx90a;gfx11-generic\", or native.")
+    endif()
+    get_property(has_warned GLOBAL PROPERTY ACCEL_HAS_WARNED_OF_GFX12)
+    if(name MATCHES "^gfx12" AND ACCEL_LLVM_RELEASE LESS ACCEL_FIRST_LLVM_FOR_GFX12
+            AND NOT has_warned)
+        set_property(GLOBAL PROPERTY ACCEL_HAS_WARNED_OF_GFX12 ON)
+        message(WARNING "LLVM ${ACCEL_LLVM_RELEASE} does not guard against a hazard of ${name}, so "
+            "its kernels can give wrong results there. Install clang and llvm-dev of release "
+            "${ACCEL_FIRST_LLVM_FOR_GFX12} or later.")
     endif()
 endfunction()
 
@@ -95,11 +138,7 @@ function(accel_architectures result)
                                         "as \"sm_80;sm_90\", or native.")
                 endif()
             else()
-                accel_clang_knows("${name}" known)
-                if(NOT known OR NOT name MATCHES "^gfx(9|1[0-9])[0-9][0-9a-f]$")
-                    message(FATAL_ERROR "${setting} has '${name}'. It takes gfx900 or later, as "
-                        "far as ${ACCEL_CLANG} knows them, such as \"gfx90a;gfx1100\", or native.")
-                endif()
+                accel_check_amd_architecture("${name}")
             endif()
             list(APPEND all ${name})
         endforeach()
@@ -142,18 +181,22 @@ endfunction()
 
 # Describes one architecture in the caller's scope:
 #   gpu_processor    what clang compiles for
-#   gpu_features     what llc has to be told besides
-#   gpu_variant      a name for everything that changes the code
+#   gpu_features     what the code generator has to be told besides
 #   gpu_flags        clang's flags, which make it write unoptimised bitcode
+#   gpu_wave_size, gpu_code_object    for AMD; a second argument chooses the version
 macro(accel_describe_gpu architecture)
     accel_standard_library_flags(gpu_flags)
-    # Without -fmath-errno, std::sin becomes an intrinsic that bypasses the vendor's library.
-    list(APPEND gpu_flags -x c++ -std=gnu++20 -c -emit-llvm -O3 -Xclang -disable-llvm-passes -w
+    # Without -fmath-errno, the device library's own math would become LLVM's intrinsics. Without
+    # the option on noundef, a value that only one lane sets makes LLVM assume that all lanes do.
+    list(APPEND gpu_flags -x c++ -std=gnu++20 -c -emit-llvm -O3 -Xclang -disable-llvm-passes
         -nogpulib -fno-exceptions -fno-rtti -fno-threadsafe-statics -fno-c++-static-destructors
         -fno-stack-protector -fconvergent-functions -fmath-errno -ffp-contract=fast
-        -Xclang -mno-constructor-aliases -D_GNU_SOURCE "-D__regparm__(x)="
-        -DACCEL_DETAIL_KERNEL_PASS "-I${ACCEL_DEVICE_LIB_INCLUDE_DIR}"
+        -Xclang -no-enable-noundef-analysis -Xclang -mno-constructor-aliases
+        -D_GNU_SOURCE "-D__regparm__(x)=" "-I${ACCEL_DEVICE_LIB_INCLUDE_DIR}"
         "-I${ACCEL_FORMAT_INCLUDE_DIR}")
+    if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(aarch64|arm|ppc|powerpc|riscv|s390)")
+        list(APPEND gpu_flags -funsigned-char)
+    endif()
     set(gpu_processor ${architecture})
     if(gpu_processor MATCHES "^sm_")
         # PTX runs on later GPUs, so one that is newer than clang needs only a newer ptxas.
@@ -163,17 +206,22 @@ macro(accel_describe_gpu architecture)
         endif()
         accel_ptx_version(${gpu_processor} gpu_ptx)
         set(gpu_features +ptx${gpu_ptx})
-        set(gpu_variant ${gpu_processor})
         list(APPEND gpu_flags
             --target=nvptx64-nvidia-cuda -march=${gpu_processor} --cuda-feature=${gpu_features})
     else()
-        accel_code_object_version(gpu_code_object)
+        accel_find_hip()
+        if(${ARGC} GREATER 1)
+            set(gpu_code_object ${ARGN})
+        elseif(gpu_processor MATCHES "-generic$")
+            set(gpu_code_object 6)
+        else()
+            accel_code_object_version(gpu_code_object)
+        endif()
         set(gpu_wave_size 32)
         if(gpu_processor MATCHES "^gfx9")
             set(gpu_wave_size 64)
         endif()
         set(gpu_features +wavefrontsize${gpu_wave_size})
-        set(gpu_variant ${gpu_processor}-v${gpu_code_object})
         list(APPEND gpu_flags --target=amdgcn-amd-amdhsa -mcpu=${gpu_processor}
             -mcode-object-version=${gpu_code_object} -DACCEL_DETAIL_WAVE_SIZE=${gpu_wave_size}
             -DACCEL_DETAIL_CODE_OBJECT=${gpu_code_object})

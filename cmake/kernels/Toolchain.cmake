@@ -7,6 +7,8 @@ set(ACCEL_HIP_REMEDY "Install HIP and the ROCm device libraries (on Debian and U
 libamdhip64-dev, and rocm-device-libs or rocm-device-libs-17), or set ROCM_PATH to their folder."
     CACHE INTERNAL "")
 
+set(ACCEL_CC "" CACHE FILEPATH "An accel-cc of this release to use, where none is to be built")
+
 function(accel_find_cuda)
     set(roots ${CUDAToolkit_ROOT} $ENV{CUDAToolkit_ROOT} $ENV{CUDA_HOME} $ENV{CUDA_PATH})
     find_program(nvcc_on_path nvcc NO_CACHE)
@@ -38,13 +40,24 @@ function(accel_find_hip)
     mark_as_advanced(ACCEL_HIP_INCLUDE_DIR ACCEL_OCML)
 endfunction()
 
-# Sets `problem` to why the program `name` cannot compile kernels, or to nothing. If it can, it
-# becomes ACCEL_CLANG, and ACCEL_LLVM_DIR becomes the folder with the tools of the same release.
+# The release of LLVM that a built accel-cc uses, or 0 if it does not run on this machine.
+function(accel_release_of_compiler program result)
+    execute_process(COMMAND "${program}" --version OUTPUT_VARIABLE banner ERROR_QUIET)
+    set(${result} 0 PARENT_SCOPE)
+    if(banner MATCHES "^accel-cc, .*LLVM ([0-9]+)")
+        set(${result} ${CMAKE_MATCH_1} PARENT_SCOPE)
+    endif()
+endfunction()
+
+# Sets `problem` to why the program `name` cannot compile kernels, or to nothing. If it can, it sets
+#   clang, release, folder    its path, its release, and the folder with that release's tools
+#   built_compiler            an accel-cc that reads its bitcode, or nothing if one has to be built
+#   hip_problem               why it cannot compile them for AMD, or nothing
 function(accel_try_clang name)
     set(problem "" PARENT_SCOPE)
     set(need "accel compiles GPU kernels with clang 19 or newer")
-    set(remedy "On Debian and Ubuntu, install clang-19, llvm-19 and lld-19. ACCEL_CLANG chooses \
-another clang++, and -DACCEL_BACKEND=cpu needs none.")
+    set(remedy "On Debian and Ubuntu, install clang-19, llvm-19-dev and lld-19, or a later release \
+of each. ACCEL_CLANG chooses another clang++, and -DACCEL_BACKEND=cpu needs none.")
     find_program(accel_clang_path NAMES "${name}" NO_CACHE)
     set(clang "${accel_clang_path}")
     if(NOT clang)
@@ -58,51 +71,119 @@ another clang++, and -DACCEL_BACKEND=cpu needs none.")
         return()
     endif()
     set(release ${CMAKE_MATCH_1})
-
     execute_process(COMMAND "${clang}" -print-resource-dir
         OUTPUT_VARIABLE resources OUTPUT_STRIP_TRAILING_WHITESPACE)
     cmake_path(SET folder NORMALIZE "${resources}/../../../bin")
-    foreach(tool llvm-link opt llc llvm-cxxfilt)
-        if(NOT EXISTS "${folder}/${tool}")
-            set(problem "accel needs ${folder}/${tool}, to go with ${clang}. On Debian and Ubuntu, \
-install llvm-${release}." PARENT_SCOPE)
+
+    set(built_compiler "")
+    foreach(program IN LISTS ACCEL_CC ACCEL_PACKAGE_CC)
+        accel_release_of_compiler("${program}" its_release)
+        if(its_release GREATER_EQUAL release)
+            set(built_compiler "${program}")
+            break()
+        elseif(program STREQUAL ACCEL_CC)
+            set(problem "ACCEL_CC is ${ACCEL_CC}, which is no accel-cc for LLVM ${release} or \
+later, as ${clang} needs. Leave ACCEL_CC empty to build one." PARENT_SCOPE)
             return()
         endif()
     endforeach()
-    set(ACCEL_CLANG "${clang}" CACHE FILEPATH
-        "The clang++ that compiles kernels for GPUs, release 19 or newer" FORCE)
-    set(ACCEL_CHECKED_CLANG "${clang}" CACHE INTERNAL "")
-    set(ACCEL_LLVM_DIR "${folder}" CACHE INTERNAL "")
-    set(ACCEL_LLVM_RELEASE ${release} CACHE INTERNAL "")
-endfunction()
+    set(needed "${folder}/llvm-link" llvm-${release})
+    if(NOT built_compiler)
+        execute_process(COMMAND "${folder}/llvm-config" --includedir
+            OUTPUT_VARIABLE headers OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
+        list(PREPEND needed "${folder}/llvm-config" llvm-${release}-dev
+            "${headers}/llvm/IR/Module.h" llvm-${release}-dev)
+    endif()
+    while(needed)
+        list(POP_FRONT needed path package)
+        if(NOT EXISTS "${path}")
+            set(problem "accel needs ${path}, to go with ${clang}. On Debian and Ubuntu, install \
+${package}." PARENT_SCOPE)
+            return()
+        endif()
+    endwhile()
 
-# Sets ACCEL_CLANG and ACCEL_LLVM_DIR. Sets `result` to what the user has to do before kernels can
-# be compiled for `backend`, or to nothing. An ACCEL_CLANG that is given and unfit is an error.
-function(accel_search_llvm backend result)
-    set(problem "")
-    if(NOT ACCEL_CLANG)
-        # scripts/packages.sh installs one of the same releases.
-        foreach(name clang++-19 clang++-20 clang++-21 clang++-22 clang++)
-            set(earlier "${problem}")
-            accel_try_clang(${name})
-            if(NOT problem)
-                break()
-            elseif(earlier AND problem MATCHES "which was not found")
-                set(problem "${earlier}")
-            endif()
-        endforeach()
-    elseif(NOT ACCEL_CLANG STREQUAL ACCEL_CHECKED_CLANG OR NOT ACCEL_LLVM_RELEASE)
-        accel_try_clang("${ACCEL_CLANG}")
-        if(problem)
-            # The next run then searches again, and finds what the user has installed.
-            unset(ACCEL_CLANG CACHE)
-            message(FATAL_ERROR "${problem}")
+    set(hip_problem "")
+    if(NOT EXISTS "${folder}/ld.lld")
+        set(hip_problem "accel needs ${folder}/ld.lld, to go with ${clang}. On Debian and Ubuntu, \
+install lld-${release}.")
+    elseif(ACCEL_OCML)
+        execute_process(COMMAND "${folder}/llvm-link" --disable-verify "${ACCEL_OCML}" -o /dev/null
+            RESULT_VARIABLE failed ERROR_VARIABLE reason ERROR_STRIP_TRAILING_WHITESPACE)
+        if(failed)
+            set(hip_problem "LLVM ${release} cannot read ${ACCEL_OCML} (${reason}). Install clang, \
+lld and llvm-dev of the release that wrote it, or ROCm's own: rocm-llvm and rocm-llvm-dev.")
         endif()
     endif()
-    if(NOT problem AND backend STREQUAL "hip" AND NOT EXISTS "${ACCEL_LLVM_DIR}/ld.lld")
-        set(problem "accel needs ${ACCEL_LLVM_DIR}/ld.lld, to go with ${ACCEL_CLANG}. On Debian \
-and Ubuntu, install lld-${ACCEL_LLVM_RELEASE}.")
+    foreach(variable clang release folder built_compiler hip_problem)
+        set(${variable} "${${variable}}" PARENT_SCOPE)
+    endforeach()
+endfunction()
+
+# Like accel_try_clang, for the newest clang that serves both vendors, or else NVIDIA alone.
+function(accel_try_each_clang)
+    # scripts/packages.sh installs one of the same releases. ROCm's own reads its math library.
+    set(names clang++-22 clang++-21 clang++-20 clang++-19 clang++)
+    cmake_path(GET ACCEL_OCML PARENT_PATH bitcode)
+    foreach(root $ENV{ROCM_PATH} "${bitcode}/../.." /opt/rocm)
+        list(APPEND names "${root}/llvm/bin/clang++" "${root}/lib/llvm/bin/clang++")
+    endforeach()
+    set(best "")
+    set(first_problem "")
+    foreach(name IN LISTS names)
+        accel_try_clang("${name}")
+        if(NOT problem AND (NOT best OR NOT hip_problem))
+            set(best "${name}")
+        elseif(NOT first_problem OR first_problem MATCHES "which was not found")
+            set(first_problem "${problem}")
+        endif()
+        if(NOT problem AND (NOT hip_problem OR NOT ACCEL_OCML))
+            break()
+        endif()
+    endforeach()
+    set(problem "${first_problem}")
+    if(best)
+        accel_try_clang("${best}")
     endif()
+    foreach(variable problem clang release folder built_compiler hip_problem)
+        set(${variable} "${${variable}}" PARENT_SCOPE)
+    endforeach()
+endfunction()
+
+# Sets ACCEL_CLANG, ACCEL_LLVM_DIR, ACCEL_LLVM_RELEASE and ACCEL_BUILT_CC, once in each run of
+# CMake. Sets `result` to what the user has to do before kernels can be compiled for `backend`, or
+# to nothing. An ACCEL_CLANG that is given and unfit is an error.
+function(accel_search_llvm backend result)
+    get_property(has_searched GLOBAL PROPERTY ACCEL_LLVM_PROBLEM_cuda SET)
+    if(NOT has_searched)
+        accel_find_hip()
+        # What an earlier run found need not be the best that there is now.
+        if(NOT ACCEL_CLANG OR ACCEL_CLANG STREQUAL ACCEL_FOUND_CLANG)
+            unset(ACCEL_CLANG CACHE)
+            accel_try_each_clang()
+            set(ACCEL_FOUND_CLANG "${clang}" CACHE INTERNAL "")
+        else()
+            unset(ACCEL_FOUND_CLANG CACHE)
+            accel_try_clang("${ACCEL_CLANG}")
+            if(problem)
+                # The next run then searches again, and finds what the user has installed.
+                unset(ACCEL_CLANG CACHE)
+                message(FATAL_ERROR "${problem}")
+            endif()
+        endif()
+        if(problem)
+            set(hip_problem "${problem}")
+        else()
+            set(ACCEL_CLANG "${clang}" CACHE FILEPATH
+                "The clang++ that compiles kernels for GPUs, release 19 or newer" FORCE)
+            set(ACCEL_LLVM_DIR "${folder}" CACHE INTERNAL "")
+            set(ACCEL_LLVM_RELEASE ${release} CACHE INTERNAL "")
+            set(ACCEL_BUILT_CC "${built_compiler}" CACHE INTERNAL "")
+        endif()
+        set_property(GLOBAL PROPERTY ACCEL_LLVM_PROBLEM_cuda "${problem}")
+        set_property(GLOBAL PROPERTY ACCEL_LLVM_PROBLEM_hip "${hip_problem}")
+    endif()
+    get_property(problem GLOBAL PROPERTY ACCEL_LLVM_PROBLEM_${backend})
     set(${result} "${problem}" PARENT_SCOPE)
 endfunction()
 

@@ -27,9 +27,6 @@ namespace accel::detail {
 #endif
 
 #ifdef __NVPTX__
-#if __CUDA_ARCH__ >= 900
-#define ACCEL_DETAIL_DEPENDENT_LAUNCH
-#endif
 // Libraries take this to mean the CUDA language and its headers.
 #undef __CUDA_ARCH__
 

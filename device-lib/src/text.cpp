@@ -1,5 +1,5 @@
-// Every print ends here and no panic does, so this file's presence says that a kernel needs a text
-// ring. A GPU build looks for the function, and a CPU build for the marker.
+// Every print ends here and no panic does, so a kernel that reaches this file needs a text ring.
+// A GPU build looks for the function, and a CPU build for the marker.
 #include "message.hpp"
 
 #if !ACCEL_DETAIL_GPU

@@ -8,6 +8,7 @@ from pathlib import Path
 from project import BACKENDS, CHECKOUT, CMAKE, NO_GPU, ONE_OF_EACH, BuildTest, main, require, run
 
 BUILD = Path(os.environ["ACCEL_BUILD"])
+LLVM_RELEASE = int(os.environ["ACCEL_LLVM_RELEASE"] or 0)
 
 
 class Installed(BuildTest):
@@ -88,7 +89,7 @@ class Installed(BuildTest):
             #include <vector>
             inline std::vector<int> table(3);
             inline void kernel(int* out) { *out = table[1]; }""")
-        self.assertIn("a global variable needs a constructor", output)
+        self.assertIn("the global variable table needs a constructor", output)
 
     def test_address_sanitizer_names_the_line_of_a_bad_write(self) -> None:
         if "-fsanitize" in os.environ.get("CXXFLAGS", ""):
@@ -128,9 +129,11 @@ class DefaultArchitectures(BuildTest):
         run(CMAKE, "--install", BUILD, "--prefix", self.folder / "prefix")
         self.consumer.configure(f"-DCMAKE_PREFIX_PATH={self.folder / 'prefix'}")
         self.check_add()
-        expected = {"sm_80.ptx", "sm_90.ptx"} if "cuda" in BACKENDS else set()
+        expected = {"sm_75.ptx", "sm_80.ptx", "sm_90.ptx"} if "cuda" in BACKENDS else set()
         if "hip" in BACKENDS:
-            expected |= {f"gfx{name}.hsaco" for name in ("90a", "942", "1030", "1100", "1201")}
+            names = ["90a", "942", "1030", "1100", "1101", "1102", "1103", "1150", "1151"]
+            names += ["950"] * (LLVM_RELEASE >= 20) + ["1200", "1201"] * (LLVM_RELEASE >= 21)
+            expected |= {f"gfx{name}.hsaco" for name in names}
         images = self.consumer.images("add")
         self.assertEqual(set(images), expected)
         program = (self.consumer.binary / "add").read_bytes()

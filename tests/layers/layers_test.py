@@ -26,6 +26,8 @@ def allowed_for(file: str) -> list[str]:
     match file.split("/"):
         case ["format", *_]:
             return ["format/"]
+        case ["compiler", *_]:
+            return ["format/", "compiler/"]
         case ["device-lib", *_]:
             return ["format/", "device-lib/"]
         case ["core", "include", *_]:
@@ -70,7 +72,7 @@ def naming(pattern: str, *folders: str) -> list[str]:
 
 class Layers(unittest.TestCase):
     def test_no_include_runs_against_the_layers(self) -> None:
-        files = dict(sources("format", "device-lib", "core", "backends", "algorithms"))
+        files = dict(sources("format", "compiler", "device-lib", "core", "backends", "algorithms"))
         self.assertEqual([found for item in files.items() for found in crossings(*item)], [])
         layers = {file.split("/")[2] for file in files if file.startswith("core/src/")}
         self.assertEqual(layers, set(CORE))

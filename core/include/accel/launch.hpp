@@ -40,13 +40,24 @@ Result<std::uint32_t> occupancy(const Device& device, const KernelRecord& kernel
                                 std::size_t shared_bytes);
 
 template <auto F>
-concept Declared = requires { key_of(Function<F>{}); };
+concept Declared = requires { declaration_of(Function<F>{}); };
 
 template <auto F>
 const KernelRecord& record() {
     static_assert(Declared<F>, "this function is not a kernel: write ACCEL_KERNEL(name) after it");
     if constexpr (Declared<F>) {
-        return added_by_accel_add_kernels<key_of(Function<F>{}), name_hash<F>()>();
+        constexpr Declaration kernel = declaration_of(Function<F>{});
+        constexpr u64 name = name_hash<F>();
+        // Without `volatile`, GCC takes a template's instance to exist even if it is weak.
+        for (const volatile auto find :
+             {&added_by_accel_add_kernels_at<kernel.key, name, kernel.path.whole>,
+              &added_by_accel_add_kernels_at<kernel.key, name, kernel.path.two_folders>,
+              &added_by_accel_add_kernels_at<kernel.key, name, kernel.path.one_folder>}) {
+            if (find != nullptr) {
+                return find();
+            }
+        }
+        return added_by_accel_add_kernels<kernel.key, name>();
     } else {
         __builtin_unreachable();
     }

@@ -3,42 +3,14 @@
 namespace accel::detail {
 namespace {
 
-/// See accel/detail/registry.hpp.
-constexpr const char* in_bounds_suffix = "_in_bounds";
-
-ImageFormat format_of(const EmbeddedImage& image) {
-    return image.is_ptx                                       ? ImageFormat::ptx
-           : std::string_view(image.target).starts_with("sm") ? ImageFormat::cubin
-                                                              : ImageFormat::code_object;
-}
-
-Result<const ImageKernel*> find_entry(const Image& image, const KernelRecord& record) {
-    const std::string tag = to_text("8EntryTagILm{}E", record.key);
-    const auto has_tag = [&](const ImageKernel& kernel) {
-        return kernel.symbol.find(tag) != std::string::npos &&
-               !kernel.symbol.ends_with(in_bounds_suffix);
-    };
-    const auto entry = std::ranges::find_if(image.kernels, has_tag);
-    if (entry == image.kernels.end()) {
-        return fail(ErrorKind::invalid_image,
-                    "{} is missing from the GPU code of {}: is its ACCEL_KERNEL inside an #if?",
-                    record.name, record.file->name);
+Result<FunctionHandle> function_named(const Program& program, const std::string& symbol) {
+    const auto& kernels = program.image.kernels;
+    const auto found = std::ranges::find(kernels, symbol, &ImageKernel::symbol);
+    if (found == kernels.end()) {
+        return fail(ErrorKind::invalid_image, "the {} lacks {}, which its manifest lists",
+                    program.description(), symbol);
     }
-    if (std::ranges::count_if(image.kernels, has_tag) > 1) {
-        return fail(ErrorKind::invalid_image,
-                    "two kernels in {} are declared as ACCEL_KERNEL({}) on one line: give each its "
-                    "own line, or its qualified name",
-                    record.file->name, record.name);
-    }
-    if (entry->parameters !=
-        std::vector{static_cast<u32>(record.cpu.argument_bytes), u32{sizeof(LaunchHeader)}}) {
-        return fail(ErrorKind::invalid_image,
-                    "the parameters of {} take {} bytes on the host but {} on the GPU: look for a "
-                    "long double, or a member inside an #if",
-                    record.name, record.cpu.argument_bytes,
-                    entry->parameters.empty() ? 0 : entry->parameters[0]);
-    }
-    return &*entry;
+    return program.function(*found);
 }
 
 } // namespace
@@ -49,51 +21,71 @@ const EmbeddedKernels::Bound* EmbeddedKernels::known(const KernelRecord& record)
     return found != by_record_.end() ? found->second : nullptr;
 }
 
-Result<const Program*> EmbeddedKernels::load(const KernelFile& file) {
-    std::unique_ptr<Program>& program = programs_[&file];
-    if (!program) {
-        const std::span<const EmbeddedImage> images(file.images, file.image_count);
+Result<EmbeddedKernels::File*> EmbeddedKernels::open(const KernelFile& file) {
+    if (file.bundle != nullptr && !files_.contains(&file)) {
+        ACCEL_TRY(Bundle bundle, read_bundle(file.bundle));
+        files_[&file].bundle = std::move(bundle);
+    }
+    return &files_[&file];
+}
+
+Result<const Program*> EmbeddedKernels::load(File& file, const char* name) {
+    if (!file.program) {
+        const std::vector<ImageManifest>& images = file.bundle.manifest.images;
         std::vector<Candidate> candidates;
-        for (const EmbeddedImage& image : images) {
-            candidates.push_back({format_of(image), image.target});
+        CompilerOptions options;
+        for (const ImageManifest& image : images) {
+            candidates.push_back({format_of(image.kind), image.target});
+            options.line_info |= image.has_source_lines;
         }
         const std::string& architecture = device_.info.architecture;
         const std::string advice = to_text("Add {} to the CMake setting {}",
                                            architecture.substr(0, architecture.find(':')),
                                            device_.traits.architectures_setting);
-        ACCEL_TRY(const auto ranked, rank_images(device_.info, candidates, file.name, advice));
+        ACCEL_TRY(const auto ranked, rank_images(device_.info, candidates, name, advice));
         const auto image_at = [&](std::size_t at) -> Result<Image> {
-            ACCEL_TRY(auto parsed, parse_images({images[at].begin, images[at].end}));
+            ACCEL_TRY(auto parsed, parse_images(file.bundle.images[at]));
             return std::move(parsed.front());
         };
-        ACCEL_TRY(program, Program::load_first(device_, ranked, image_at, {}));
+        ACCEL_TRY(file.program, Program::load_first(device_, ranked, image_at, options));
     }
-    return program.get();
+    return file.program.get();
 }
 
 Result<> EmbeddedKernels::bind(const KernelRecord& record, LoadedKernel& kernel) {
-    const KernelFile& file = *record.file;
+    const KernelFile& source = *record.file;
+    ACCEL_TRY(File * file, open(source));
+    const Manifest& manifest = file->bundle.manifest;
+    const KernelManifest* listed = find_kernel_in(manifest.kernels, record.key, record.name_hash);
     kernel.name = record.name;
     kernel.parameters = {{0, 0, record.cpu.argument_bytes}};
     if (device_.modules == nullptr) {
         kernel.handle = reinterpret_cast<FunctionHandle>(const_cast<CpuKernel*>(&record.cpu));
-        kernel.uses = uses_faults | (file.cpu_uses_text != nullptr ? uses_text : 0) |
-                      (file.cpu_uses_heap != nullptr ? uses_heap : 0);
+        const u32 of_file = (source.cpu_uses_text != nullptr ? uses_text : 0) |
+                            (source.cpu_uses_heap != nullptr ? uses_heap : 0);
+        kernel.uses = uses_faults | (listed != nullptr ? listed->cpu_uses & of_file : of_file);
         return kernel.describe("cpu", record.max_threads);
     }
-    ACCEL_TRY(const auto* program, load(file));
-    ACCEL_TRY(const auto* entry, find_entry(program->image, record));
-    ACCEL_TRY(kernel.handle, program->function(*entry));
-    const u32 uses = file.images[program->chosen].uses;
-    kernel.uses = uses_faults | (uses & ~orders_itself);
-    kernel.may_start_early = (uses & orders_itself) != 0;
-    ACCEL_TRY(kernel.describe(program->description(), record.max_threads));
 
-    const auto& entries = program->image.kernels;
-    const auto in_bounds =
-        std::ranges::find(entries, entry->symbol + in_bounds_suffix, &ImageKernel::symbol);
-    if (in_bounds != entries.end()) {
-        ACCEL_TRY(kernel.in_bounds, program->function(*in_bounds));
+    ACCEL_TRY(const auto* program, load(*file, source.name));
+    const std::vector<EntryManifest>& entries = manifest.images[program->chosen].entries;
+    const auto entry = std::ranges::find_if(entries, [&](const EntryManifest& each) {
+        return &manifest.kernels[each.kernel] == listed;
+    });
+    if (entry == entries.end()) {
+        return fail(ErrorKind::invalid_image,
+                    "{} is missing from the GPU code of {}: is its ACCEL_KERNEL inside an #if?",
+                    record.name, source.name);
+    }
+    ACCEL_TRY(kernel.handle, function_named(*program, entry->symbol));
+    kernel.uses = uses_faults | entry->uses;
+    kernel.may_start_early = entry->may_start_early;
+    ACCEL_TRY(kernel.describe(program->description(), record.max_threads));
+    for (const VariantManifest& variant : entry->variants) {
+        switch (variant.condition) {
+        case Condition::in_bounds:
+            ACCEL_TRY(kernel.in_bounds, function_named(*program, variant.symbol));
+        }
     }
     return stack_.make_room_for_frame(kernel.attributes.local_bytes);
 }

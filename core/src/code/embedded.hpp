@@ -2,6 +2,7 @@
 #pragma once
 
 #include "code/kernel.hpp"
+#include "code/manifest.hpp"
 #include "code/stack_limit.hpp"
 
 #include <array>
@@ -36,16 +37,23 @@ private:
         LoadedKernel kernel;
     };
 
+    struct File {
+        Bundle bundle;
+        /// Null until a kernel needs it, and on a device that runs the CPU form.
+        std::unique_ptr<Program> program;
+    };
+
     const Bound* known(const KernelRecord& record);
     Result<const Bound*> find_or_bind(const KernelRecord& record);
-    Result<const Program*> load(const KernelFile& file);
+    Result<File*> open(const KernelFile& file);
+    Result<const Program*> load(File& file, const char* name);
     Result<> bind(const KernelRecord& record, LoadedKernel& kernel);
 
     const DeviceCode& device_;
     StackLimit& stack_;
     /// Held across driver calls.
     std::mutex loading_;
-    std::unordered_map<const KernelFile*, std::unique_ptr<Program>> programs_;
+    std::unordered_map<const KernelFile*, File> files_;
     /// Never held across one.
     std::mutex mutex_;
     std::unordered_map<const KernelRecord*, const Bound*> by_record_;

@@ -61,7 +61,7 @@ u64 wait_at(Collective collective) {
 
 void end_thread() { throw_outside_kernel("a thread that can be ended"); }
 
-void* shared_array(const void*, std::size_t, std::size_t, Place) {
+void* shared_array(std::size_t, std::size_t, SharedKey, Place) {
     throw_outside_kernel("shared memory");
 }
 

@@ -29,7 +29,7 @@ u64 wait_at(Collective collective) {
     return collective.result;
 }
 
-void* shared_array(const void* key, std::size_t bytes, std::size_t alignment, Place place) {
+void* shared_array(std::size_t bytes, std::size_t alignment, SharedKey key, Place place) {
     void* const array = cpu_thread.block->scheduler->shared(key, bytes, alignment);
     if (array == nullptr) {
         fail_with(Fault::shared_exhausted, place, bytes, cpu_shared_bytes);

@@ -1,16 +1,4 @@
-// The variables that the target's primitives and the host's library headers expect.
-#include <accel/detail/target.hpp>
-
-#ifdef __NVPTX__
-namespace accel::detail::target {
-
-[[clang::loader_uninitialized]] u64 ACCEL_DETAIL_IN_SHARED saved_context;
-[[clang::loader_uninitialized]] u64 ACCEL_DETAIL_IN_SHARED saved_threads;
-[[clang::loader_uninitialized]] u32 ACCEL_DETAIL_IN_SHARED saved_launch;
-[[clang::loader_uninitialized]] u32 ACCEL_DETAIL_IN_SHARED saved_kernel;
-
-} // namespace accel::detail::target
-#endif
+// The variables that the host's library headers expect.
 
 extern "C" {
 

@@ -13,7 +13,7 @@ constexpr std::size_t alignment = 256;
 
 class TwinProgram final : public Program {
 public:
-    explicit TwinProgram(detail::Driver& cpu) : cpu_(cpu) {}
+    TwinProgram(detail::Driver& cpu, detail::Image image) : cpu_(cpu), image_(std::move(image)) {}
 
     /// Zeroed: an image's initial values are not read.
     Result<void*> global(const detail::ImageGlobal& global) override {
@@ -22,7 +22,7 @@ public:
     }
 
     Result<> run(const std::string& kernel, const Dispatch& dispatch) override {
-        ACCEL_TRY(const detail::KernelRecord* twin, find_twin(kernel));
+        const detail::KernelRecord* twin = twin_of(kernel);
         if (twin == nullptr) {
             return success();
         }
@@ -40,6 +40,15 @@ public:
     }
 
 private:
+    const detail::KernelRecord* twin_of(const std::string& kernel) {
+        const std::lock_guard lock(mutex_);
+        const auto [known, is_new] = twins_.try_emplace(kernel);
+        if (is_new) {
+            known->second = find_twin(image_, kernel);
+        }
+        return known->second;
+    }
+
     /// Each of the machine's streams is a thread, which has a stream of the CPU backend.
     Result<detail::StreamHandle> own_stream() {
         thread_local std::shared_ptr<detail::OpaqueStream> stream;
@@ -51,7 +60,9 @@ private:
     }
 
     detail::Driver& cpu_;
+    detail::Image image_;
     std::mutex mutex_;
+    std::map<std::string, const detail::KernelRecord*> twins_;
     std::map<std::string, std::vector<std::byte>> globals_;
 };
 
@@ -76,8 +87,8 @@ public:
     }
     void release(void* address) override { std::free(address); }
 
-    Result<std::unique_ptr<Program>> load(const detail::Image& /*image*/) override {
-        return std::make_unique<TwinProgram>(*cpu_);
+    Result<std::unique_ptr<Program>> load(const detail::Image& image) override {
+        return std::make_unique<TwinProgram>(*cpu_, image);
     }
 
 private:

@@ -1,14 +1,13 @@
 #include "twins.hpp"
 
-#include "base/errors.hpp"
+#include "code/manifest.hpp"
 
-#include <cxxabi.h>
 #include <link.h>
 
-#include <cstdlib>
 #include <fstream>
 #include <map>
 #include <mutex>
+#include <numeric>
 #include <set>
 #include <vector>
 
@@ -17,9 +16,10 @@ namespace {
 
 using detail::KernelRecord;
 
-constexpr std::string_view tag_prefix = "8EntryTagILm";
+/// accel/detail/registry.hpp describes these functions.
 constexpr std::string_view getter_prefix = "_ZN5accel6detail26added_by_accel_add_kernelsILm";
-constexpr std::string_view runner_prefix = "_ZN5accel6detail11run_threadsI";
+constexpr std::string_view path_getter_prefix =
+    "_ZN5accel6detail29added_by_accel_add_kernels_atILm";
 
 template <class T>
 std::vector<T> read_at(std::ifstream& file, std::size_t offset, std::size_t bytes) {
@@ -29,35 +29,36 @@ std::vector<T> read_at(std::ifstream& file, std::size_t offset, std::size_t byte
     return file ? items : std::vector<T>{};
 }
 
-/// The first template argument in the demangled form of `symbol`, which `end` follows.
-std::string function_in(const std::string& symbol, std::string_view end) {
-    const std::unique_ptr<char, void (*)(void*)> demangled(
-        abi::__cxa_demangle(symbol.c_str(), nullptr, nullptr, nullptr), std::free);
-    const std::string_view text = demangled ? demangled.get() : symbol.c_str();
-    const std::size_t first = text.find('<') + 1;
-    const std::size_t last = text.find_last_not_of(' ', text.rfind(end) - 1);
-    return std::string(text.substr(first, last + 1 - first));
+struct Candidate {
+    const KernelRecord* record;
+    std::span<const std::byte> image;
+};
+
+/// A backend may change a few bytes of an image before it loads it, but never its size.
+std::size_t likeness(std::span<const std::byte> embedded, const detail::Image& loaded) {
+    const std::size_t final_zero = loaded.format == detail::ImageFormat::ptx ? 1 : 0;
+    if (embedded.size() + final_zero != loaded.bytes.size()) {
+        return 0;
+    }
+    return std::inner_product(embedded.begin(), embedded.end(), loaded.bytes.begin(),
+                              std::size_t{0}, std::plus(), std::equal_to());
 }
 
 class Twins {
 public:
-    const KernelRecord* find(std::uint64_t key, const std::string& gpu_symbol) {
+    /// Kernels of several files can have one symbol, so the image decides.
+    const KernelRecord* find(const detail::Image& image, const std::string& gpu_symbol) {
         const std::lock_guard lock(mutex_);
-        if (!records_.contains(key)) {
-            scan_loaded_files();
-        }
-        // Kernels share a key when only their namespaces differ.
-        const auto [first, last] = records_.equal_range(key);
-        if (records_.count(key) > 1) {
-            const std::string wanted = function_in(gpu_symbol, ", accel::detail::EntryTag<");
-            for (auto entry = first; entry != last; ++entry) {
-                const auto runner = reinterpret_cast<std::uintptr_t>(entry->second->cpu.run);
-                if (function_in(runners_[runner], ">(accel::detail::CpuBlock") == wanted) {
-                    return entry->second;
-                }
+        scan_loaded_files();
+        const KernelRecord* best = nullptr;
+        std::size_t most = 0;
+        for (const Candidate& candidate : candidates_[gpu_symbol]) {
+            if (const std::size_t score = likeness(candidate.image, image); score > most) {
+                most = score;
+                best = candidate.record;
             }
         }
-        return first != last ? first->second : nullptr;
+        return best;
     }
 
 private:
@@ -102,35 +103,46 @@ private:
 
     void note_symbol(std::string_view name, std::uintptr_t address) {
         // A dot marks a fragment that the compiler split off.
-        if (name.starts_with(getter_prefix) && name.find('.') == std::string_view::npos) {
-            const KernelRecord& record = reinterpret_cast<const KernelRecord& (*)()>(address)();
-            records_.emplace(record.key, &record);
-        } else if (name.starts_with(runner_prefix)) {
-            runners_.emplace(address, name);
+        if ((!name.starts_with(getter_prefix) && !name.starts_with(path_getter_prefix)) ||
+            name.find('.') != std::string_view::npos) {
+            return;
+        }
+        const KernelRecord& record = reinterpret_cast<const KernelRecord& (*)()>(address)();
+        if (record.file->bundle == nullptr || !records_.insert(&record).second) {
+            return;
+        }
+        const auto [known, is_new] = bundles_.try_emplace(record.file);
+        if (is_new) {
+            known->second = detail::read_bundle(record.file->bundle).value();
+        }
+        const auto& [manifest, images] = known->second;
+        const auto* kernel = find_kernel_in(manifest.kernels, record.key, record.name_hash);
+        for (std::size_t i = 0; i < images.size(); ++i) {
+            for (const detail::EntryManifest& entry : manifest.images[i].entries) {
+                if (&manifest.kernels[entry.kernel] != kernel) {
+                    continue;
+                }
+                candidates_[entry.symbol].push_back({&record, images[i]});
+                for (const detail::VariantManifest& variant : entry.variants) {
+                    candidates_[variant.symbol].push_back({&record, images[i]});
+                }
+            }
         }
     }
 
     std::mutex mutex_;
     LoadedFiles scanned_;
-    std::multimap<std::uint64_t, const KernelRecord*> records_;
-    std::map<std::uintptr_t, std::string> runners_;
+    std::set<const KernelRecord*> records_;
+    std::map<const detail::KernelFile*, detail::Bundle> bundles_;
+    std::map<std::string, std::vector<Candidate>> candidates_;
 };
 
 } // namespace
 
-Result<const KernelRecord*> find_twin(const std::string& gpu_symbol) {
-    const std::size_t tag = gpu_symbol.find(tag_prefix);
-    if (tag == std::string::npos) {
-        return success(nullptr);
-    }
+const KernelRecord* find_twin(const detail::Image& image, const std::string& gpu_symbol) {
     // Never destroyed: streams may still be running at exit.
     static auto* const twins = new Twins;
-    const std::uint64_t key = std::strtoull(&gpu_symbol[tag + tag_prefix.size()], nullptr, 10);
-    if (const KernelRecord* record = twins->find(key, gpu_symbol)) {
-        return record;
-    }
-    return detail::fail(ErrorKind::invalid_image,
-                        "{} has no host-compiled twin; is the program stripped?", gpu_symbol);
+    return twins->find(image, gpu_symbol);
 }
 
 } // namespace accel::standin

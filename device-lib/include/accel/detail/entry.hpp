@@ -1,6 +1,7 @@
 // What ACCEL_KERNEL expands to. registry.hpp describes the scheme.
 #pragma once
 
+#include <accel/detail/identity.hpp>
 #include <accel/detail/registry.hpp>
 #include <accel/detail/target.hpp>
 #include <accel/span.hpp>
@@ -97,56 +98,34 @@ struct SignatureOf<void (*)(Parameters...) noexcept(NoExcept)> {
 template <auto F>
 using ArgumentsOf = typename SignatureOf<decltype(F)>::Arguments;
 
-consteval u64 hash(u64 state, const char* text, char stop = '\0') {
-    for (; *text != '\0' && *text != stop; ++text) {
-        state = *text == ' ' ? state : (state ^ static_cast<unsigned char>(*text)) * 0x100000001b3;
-    }
-    return state;
+/// Taking a template's address instantiates it, and `used` then keeps it.
+template <class... T>
+constexpr bool is_kept(T*...) {
+    return true;
 }
 
-/// A header is reached by many paths, so only its name counts. A source file's folder counts too,
-/// because two of one name may each have a static kernel of one name.
-consteval u64 kernel_key(const char* text, const char* path, u64 line) {
-    const char* folder = path;
-    const char* name = path;
-    bool is_header = false;
-    for (; *path != '\0'; ++path) {
-        if (*path == '/') {
-            folder = name;
-            name = path + 1;
-        } else if (*path == '.') {
-            is_header = path[1] != 'c' || (path[2] == 'u' && path[3] == 'h');
-        }
-    }
-    return hash(hash(0xcbf29ce484222325 + line, text), is_header ? name : folder);
-}
+#if ACCEL_DETAIL_GPU && !ACCEL_HOST
 
-template <u64 Key, u32 MaxThreads>
-struct EntryTag {};
+// accel-cc reads the calls of these two, and removes them.
 
-#if ACCEL_DETAIL_GPU
-
-#ifdef __NVPTX__
-/// The build makes each call an assumption in an entry's in-bounds variant, and removes it from the
-/// entry itself.
+/// Marks its caller as the entry of a kernel, at the point where the kernel's work begins.
+extern "C" void accel_begin_kernel(u64 key, u64 name_hash, u32 max_threads,
+                                   const void* function) noexcept;
+/// States what the entry's in-bounds variant may assume.
 extern "C" void accel_holds_in_bounds(bool condition) noexcept;
-#else
-inline void accel_holds_in_bounds(bool) noexcept {}
-#endif
 
 /// A class, because newer releases of clang refuse the attribute on a function template.
-template <auto F, class Tag, class Arguments>
+template <auto F, u64 Key, u32 MaxThreads>
 struct Entry {
-    ACCEL_DETAIL_ENTRY [[gnu::used]] static void run(const Arguments arguments,
+    ACCEL_DETAIL_ENTRY [[gnu::used]] static void run(const ArgumentsOf<F> arguments,
                                                      const LaunchHeader header) {
         if (const u64 index = target::index(); index < header.threads) {
-            target::await_earlier_work();
+            accel_begin_kernel(Key, name_hash<F>(), MaxThreads, reinterpret_cast<const void*>(F));
             detail::apply(
                 [&](const auto&... values) {
                     (accel_holds_in_bounds(index < detail::indexable(values)), ...);
                 },
                 arguments);
-            target::enter(header);
             detail::apply([](const auto&... values) { [[clang::always_inline]] F(values...); },
                           arguments);
         }
@@ -154,18 +133,15 @@ struct Entry {
 };
 
 #define ACCEL_DETAIL_DECLARE(key, max_threads, name, ...)                                          \
-    static_assert(::accel::detail::is_kept(                                                        \
-        &::accel::detail::Entry<__VA_ARGS__, ::accel::detail::EntryTag<key, max_threads>,          \
-                                ::accel::detail::ArgumentsOf<__VA_ARGS__>>::run))
+    static_assert(                                                                                 \
+        ::accel::detail::is_kept(&::accel::detail::Entry<__VA_ARGS__, key, max_threads>::run))
 
 #else
 
-/// Tells apart kernels whose keys are equal but whose namespaces are not. Compilers spell template
-/// arguments differently from one file to the next, so it stops at the first.
-template <auto F>
-consteval u64 name_hash() {
-    return hash(0, __PRETTY_FUNCTION__, '<');
-}
+struct Declaration {
+    u64 key;
+    PathHashes path;
+};
 
 #pragma GCC diagnostic push
 #ifdef __clang__
@@ -177,7 +153,7 @@ consteval u64 name_hash() {
 /// ACCEL_KERNEL stands in.
 template <auto F>
 struct Function {
-    friend constexpr auto key_of(Function);
+    friend constexpr auto declaration_of(Function);
 };
 
 template <u64 Key, u64 Name>
@@ -186,19 +162,25 @@ struct Identity {
 };
 #pragma GCC diagnostic pop
 
-template <auto F, u64 Key>
+#if ACCEL_HOST
+
+template <auto F, u64 Key, PathHashes Path>
 struct Declare {
     using Arguments = ArgumentsOf<F>;
-    friend constexpr auto key_of(Function<F>) { return Key; }
+    friend constexpr auto declaration_of(Function<F>) { return Declaration{Key, Path}; }
 };
-
-#if ACCEL_HOST
 
 template <u64 Key, u64 Name>
 [[gnu::visibility("default")]] const KernelRecord& added_by_accel_add_kernels() noexcept;
 
+/// Null unless the program has the kernel from a header with that path.
+template <u64 Key, u64 Name, u64 Path>
+[[gnu::weak, gnu::visibility("default")]] const KernelRecord&
+added_by_accel_add_kernels_at() noexcept;
+
 #define ACCEL_DETAIL_DECLARE(key, max_threads, name, ...)                                          \
-    static_assert(sizeof(::accel::detail::Declare<__VA_ARGS__, key>) != 0)
+    static_assert(                                                                                 \
+        sizeof(::accel::detail::Declare<__VA_ARGS__, key, ::accel::detail::PathHashes(__FILE__)>))
 
 #else
 
@@ -228,6 +210,15 @@ struct Name {
     }
 };
 
+/// accel-cc finds this type in the debug information, and in it the host's layout of the arguments.
+template <u64 Key, u64 Name, class Arguments>
+struct HostArguments {
+    Arguments* arguments;
+};
+
+template <u64 Key, u64 Name, class Arguments>
+[[gnu::used]] inline HostArguments<Key, Name, Arguments> host_arguments{};
+
 /// Protected, so that a shared library runs its own kernel even if another has one of that key.
 template <u64 Key, u64 Name>
 [[gnu::used, gnu::visibility("protected")]] const KernelRecord&
@@ -235,30 +226,37 @@ added_by_accel_add_kernels() noexcept {
     return *record_of(Identity<Key, Name>{});
 }
 
-template <auto F, u64 Key, u32 MaxThreads, Name Text>
+template <u64 Key, u64 Name, u64 Path>
+[[gnu::used, gnu::visibility("protected")]] const KernelRecord&
+added_by_accel_add_kernels_at() noexcept {
+    return *record_of(Identity<Key, Name>{});
+}
+
+template <auto F, u64 Key, PathHashes Path, u32 MaxThreads, Name Text>
 struct Define {
     static constexpr auto name = Text;
+    static constexpr u64 hash = name_hash<F>();
     static constexpr KernelRecord record{Key,
+                                         hash,
                                          name.text,
                                          MaxThreads,
                                          &this_kernel_file,
                                          {&run_threads<F>, sizeof(ArgumentsOf<F>), &fail_launch}};
-    static constexpr auto exported = &added_by_accel_add_kernels<Key, name_hash<F>()>;
+    static constexpr bool is_exported =
+        is_kept(&added_by_accel_add_kernels<Key, hash>,
+                &added_by_accel_add_kernels_at<Key, hash, Path.whole>,
+                &added_by_accel_add_kernels_at<Key, hash, Path.two_folders>,
+                &added_by_accel_add_kernels_at<Key, hash, Path.one_folder>,
+                &host_arguments<Key, hash, ArgumentsOf<F>>);
     friend constexpr auto record_of(Identity<Key, name_hash<F>()>) { return &record; }
 };
 
 #define ACCEL_DETAIL_DECLARE(key, max_threads, name, ...)                                          \
-    static_assert(::accel::detail::is_kept(                                                        \
-        ::accel::detail::Define<__VA_ARGS__, key, max_threads, name>::exported))
+    static_assert(::accel::detail::Define<__VA_ARGS__, key, ::accel::detail::PathHashes(__FILE__), \
+                                          max_threads, name>::is_exported)
 
 #endif
 #endif
-
-/// Taking a template's address instantiates it, and `used` then keeps it.
-template <class F>
-consteval bool is_kept(F*) {
-    return true;
-}
 
 } // namespace accel::detail
 

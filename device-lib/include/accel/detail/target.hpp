@@ -3,13 +3,13 @@
 //   launch                                  the running launch's header
 //   index, thread_index, block_index, ...   coordinates and sizes
 //   wave_size, lane, ballot, shuffle        wave operations among the lanes of a mask
-//   barrier, shared, dynamic_shared         block operations
+//   barrier, shared_array, dynamic_shared   block operations
 //   running_lanes, converge                 the lanes that happen to run together, for the runtime
 //   fence, load, store, update, ...         scoped atomics
 //   pause, end_thread
 #pragma once
 
-#include <accel/detail/wire.hpp>
+#include <accel/detail/cpu_block.hpp>
 #include <accel/scope.hpp>
 
 #include <type_traits>
@@ -34,11 +34,6 @@ struct Place {
 };
 
 enum class Update { add, bit_and, bit_or, bit_xor, exchange, min, max };
-
-template <class T, std::size_t N>
-struct alignas(alignof(T) > 16 ? alignof(T) : 16) SharedStorage {
-    unsigned char bytes[sizeof(T) * N];
-};
 
 } // namespace accel::detail
 

@@ -19,9 +19,6 @@ T hidden(long offset) {
     return read_constant<T>(__builtin_amdgcn_implicitarg_ptr(), offset);
 }
 
-inline void await_earlier_work() {}
-inline void enter(const LaunchHeader&) {}
-
 inline LaunchHeader launch() {
     constexpr long at = -long{sizeof(LaunchHeader)};
     return {hidden<Context*>(at + long{offsetof(LaunchHeader, context)}),

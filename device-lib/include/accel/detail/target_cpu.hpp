@@ -26,7 +26,7 @@ extern __thread CpuThread cpu_thread;
 
 /// Returns the operation's result once the other threads have arrived.
 u64 wait_at(Collective collective);
-void* shared_array(const void* key, std::size_t bytes, std::size_t alignment, Place place);
+void* shared_array(std::size_t bytes, std::size_t alignment, SharedKey key, Place place);
 [[noreturn]] void end_thread();
 void pause(u32 nanoseconds);
 
@@ -63,12 +63,6 @@ inline void converge(u64) {}
 
 inline void barrier(Place place) { wait_at({Collective::Kind::barrier, place.file, place.line}); }
 inline void* dynamic_shared() { return this_thread().block->dynamic_shared; }
-
-template <class T, std::size_t N, class Tag>
-void* shared(Place place) {
-    static char key;
-    return shared_array(&key, sizeof(SharedStorage<T, N>), alignof(SharedStorage<T, N>), place);
-}
 
 template <Scope>
 void fence(Order order) {

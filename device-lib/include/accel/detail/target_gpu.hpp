@@ -24,11 +24,9 @@ extern "C" __attribute__((aligned(16))) unsigned char ACCEL_DETAIL_IN_SHARED acc
 
 inline void* dynamic_shared() { return (void*)accel_dynamic_shared; }
 
-template <class T, std::size_t N, class Tag>
-void* shared(Place) {
-    [[clang::loader_uninitialized]] static SharedStorage<T, N> ACCEL_DETAIL_IN_SHARED storage;
-    return (void*)&storage;
-}
+/// accel-cc gives each call of this function's caller an array of its own.
+void* shared_array(std::size_t bytes, std::size_t alignment, SharedKey key, Place place) noexcept
+    asm("accel_shared_array");
 
 // Each access is relaxed, and fences give it its order: LLVM 19 drops the order on nvptx.
 

@@ -6,34 +6,17 @@
 
 namespace accel::detail::target {
 
-// PTX lets only a kernel itself read its parameters, so the entry leaves its header in shared
-// memory for the functions that it calls. Where they are all inlined the copy is optimised away.
-// The context is an integer because LLVM never removes a store to a pointer variable.
-extern u64 ACCEL_DETAIL_IN_SHARED saved_context;
-extern u64 ACCEL_DETAIL_IN_SHARED saved_threads;
-extern u32 ACCEL_DETAIL_IN_SHARED saved_launch;
-extern u32 ACCEL_DETAIL_IN_SHARED saved_kernel;
-
-/// A kernel may start while the one before it is still ending. The build looks for the remark,
-/// and marks the image as orders_itself.
-inline void await_earlier_work() {
-#ifdef ACCEL_DETAIL_DEPENDENT_LAUNCH
-    asm volatile("griddepcontrol.wait; // accel awaits earlier work" ::: "memory");
-#endif
-}
-
-inline void enter(const LaunchHeader& header) {
-    saved_context = reinterpret_cast<u64>(header.context);
-    saved_threads = header.threads;
-    saved_launch = header.launch;
-    saved_kernel = header.kernel;
-}
+/// The word at that offset in the running launch's header. PTX lets only an entry read its own
+/// parameters, so accel-cc decides where each call finds it.
+extern "C" u64 accel_header_word(u32 offset) noexcept;
 
 inline LaunchHeader launch() {
     u32 shared_bytes = 0;
     asm("mov.u32 %0, %%dynamic_smem_size;" : "=r"(shared_bytes));
-    return {reinterpret_cast<Context*>(saved_context), saved_threads, saved_launch, saved_kernel,
-            shared_bytes};
+    const u64 numbers = accel_header_word(offsetof(LaunchHeader, launch));
+    return {reinterpret_cast<Context*>(accel_header_word(offsetof(LaunchHeader, context))),
+            accel_header_word(offsetof(LaunchHeader, threads)), static_cast<u32>(numbers),
+            static_cast<u32>(numbers >> 32), shared_bytes};
 }
 
 #define ACCEL_DETAIL_REGISTERS(name)                                                               \

@@ -29,6 +29,15 @@ enum class Wakeup {
     cancelled,
 };
 
+/// Names one array in shared memory, by an address for the call in the source and one for the
+/// instance of the function that holds the call.
+struct SharedKey {
+    const void* call;
+    const void* caller;
+
+    bool operator==(const SharedKey&) const = default;
+};
+
 /// Interleaves the threads of one block. A kernel's threads call it, on the worker that runs them.
 class CpuScheduler {
 public:
@@ -37,7 +46,7 @@ public:
     /// Ends the calling thread. It does not return, and does not unwind.
     virtual void end_thread(u64 index) noexcept = 0;
     /// Returns the block's array that `key` names, or null when shared memory is used up.
-    virtual void* shared(const void* key, std::size_t bytes, std::size_t alignment) noexcept = 0;
+    virtual void* shared(SharedKey key, std::size_t bytes, std::size_t alignment) noexcept = 0;
 
 protected:
     ~CpuScheduler() = default;

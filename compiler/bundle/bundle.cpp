@@ -1,0 +1,111 @@
+// Joining a kernel file's parts, and its CPU form.
+#include "bundle/cpu_form.hpp"
+#include "bundle/object.hpp"
+#include "checks/layout.hpp"
+#include "commands.hpp"
+#include "passes/passes.hpp"
+
+#include <accel/detail/registry.hpp>
+
+#include <llvm/Support/Path.h>
+
+namespace accel::cc {
+namespace {
+
+/// Returns the kernel's position. A kernel inside an #if may be in some parts only.
+u32 add_kernel(Manifest& manifest, const KernelManifest& kernel) {
+    const auto known = std::ranges::find_if(manifest.kernels, [&](const KernelManifest& other) {
+        return other.key == kernel.key && other.name_hash == kernel.name_hash;
+    });
+    const auto position = static_cast<u32>(known - manifest.kernels.begin());
+    if (known == manifest.kernels.end()) {
+        manifest.kernels.push_back(kernel);
+    }
+    return position;
+}
+
+void add_part(Manifest& manifest, Strings& images, const Part& part) {
+    std::vector<EntryManifest> entries = part.entries;
+    for (EntryManifest& entry : entries) {
+        entry.kernel = add_kernel(manifest, part.kernels[entry.kernel]);
+        // The CPU's code does not show where such a call leads.
+        if ((entry.uses & calls_indirectly) != 0) {
+            manifest.kernels[entry.kernel].cpu_uses = uses_text | uses_heap;
+        }
+        entry.uses &= ~calls_indirectly;
+    }
+    for (const ImageFile& file : part.images) {
+        manifest.images.push_back({.kind = file.kind,
+                                   .target = file.target,
+                                   .has_source_lines = part.has_source_lines,
+                                   .entries = entries});
+        images.push_back(read_file(file.path));
+    }
+}
+
+/// As the linker and objcopy read a file of arguments.
+void write_arguments(const std::string& path, const Strings& words) {
+    std::string lines;
+    for (const std::string& word : words) {
+        for (const char letter : word) {
+            lines += llvm::isAlnum(letter) || !llvm::isASCII(letter) ? "" : "\\";
+            lines += letter;
+        }
+        lines += '\n';
+    }
+    write_file(path, lines);
+}
+
+} // namespace
+
+void build_bundle(const Settings& job, llvm::LLVMContext& context) {
+    const std::string& folder = job["folder"];
+    const HostCommand host(job["host_command"]);
+    const Object cpu_form = open_object(job["cpu_form"]);
+    const Layouts host_layouts = read_host_layouts(*cpu_form.getBinary());
+
+    Manifest manifest;
+    manifest.file = llvm::sys::path::filename(job["file"]).str();
+    manifest.compiler = "LLVM " LLVM_VERSION_STRING;
+    Strings images;
+    llvm::SetVector<StringRef> other_sources;
+    std::vector<Part> parts;
+    for (const std::string& path : job.list("parts")) {
+        parts.push_back(read_record<Part>(path));
+    }
+    for (const Part& part : parts) {
+        if (host_layouts.kernels.empty() && !part.kernels.empty()) {
+            refuse("{0} has no debug information on its kernels' parameters, so their layout "
+                   "cannot be checked. Does an option turn -g off, or is every ACCEL_KERNEL "
+                   "inside an #if?",
+                   job["cpu_form"]);
+        }
+        check_layouts(host_layouts, part.layouts, part.kernels, part.architecture);
+        add_part(manifest, images, part);
+        other_sources.insert(part.other_sources.begin(), part.other_sources.end());
+    }
+
+    Strings objects{job["cpu_form"]};
+    for (const StringRef source : other_sources) {
+        objects.push_back(text("{0}/source_{1}.o", folder, objects.size()));
+        compile_for_cpu(job, host, source.str(), objects.back());
+    }
+    const CpuServices services(objects, job["cpu_runtime"]);
+    for (KernelManifest& kernel : manifest.kernels) {
+        const KernelArguments* on_host =
+            find_kernel_in(host_layouts.kernels, kernel.key, kernel.name_hash);
+        kernel.cpu_uses |=
+            services.of(kernel.key, on_host != nullptr ? on_host->name_hash : kernel.name_hash);
+    }
+
+    objects.push_back(folder + "/bundle.o");
+    const llvm::Triple triple(llvm::Triple::getArchTypeName(cpu_form.getBinary()->getArch()),
+                              "unknown", "linux", "gnu");
+    write_file(objects.back(), bundle_as_object(manifest, images, triple, context));
+    write_arguments(folder + "/ld.arguments", objects);
+    // The CPU form has debug information for this check's sake, whatever the user asked for.
+    write_arguments(folder + "/objcopy.arguments",
+                    host.has_debug_info ? Strings{} : Strings{"--strip-debug"});
+}
+
+} // namespace accel::cc

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "support/llvm.hpp"
+
+namespace accel::cc {
+
+/// An object file for the host that holds the bundle, as `accel_bundle`, and its EmbeddedImage
+/// table, as `accel_images`. No compiler runs for it, so no compiler's cache can keep an old one.
+/// `images` has the bytes of each of the manifest's images, whose places this fills in.
+std::string bundle_as_object(Manifest& manifest, const Strings& images, const llvm::Triple& host,
+                             llvm::LLVMContext& context);
+
+} // namespace accel::cc

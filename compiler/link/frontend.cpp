@@ -1,0 +1,90 @@
+#include "link/frontend.hpp"
+
+#include <llvm/Support/FileSystem.h>
+
+namespace accel::cc {
+
+Frontend::Frontend(const Settings& job)
+    : job_(job), host_(job["host_command"]), library_folders_(job.list("library_folders")),
+      warns_(job["warns"] == "1" && !host_.silences_warnings),
+      wants_source_lines_(host_.has_debug_info) {
+    const Strings user_flags = job.list("user_flags");
+    for (const StringRef flag : user_flags) {
+        wants_source_lines_ = flag.starts_with("-g") ? flag != "-g0" : wants_source_lines_;
+        warns_ &= flag != "-w";
+    }
+    for (std::size_t i = 0; i + 1 < host_.language.size(); ++i) {
+        if (host_.language[i] == "-isystem") {
+            library_folders_.push_back(host_.language[i + 1]);
+        }
+    }
+    command_ = job.list("clang") + job.list("flags") + host_.language +
+               Strings{"-Wno-unknown-warning-option", "-Wno-unused-command-line-argument",
+                       "-U_FORTIFY_SOURCE", "-fno-builtin-printf"} +
+               user_flags + Strings{"-include", job["prelude"]};
+}
+
+bool Frontend::is_library(StringRef path) const {
+    return std::ranges::any_of(library_folders_, [&](const std::string& folder) {
+        return path.starts_with(folder + "/");
+    });
+}
+
+Outcome Frontend::compile(const Strings& options, const std::string& source,
+                          const std::string& bitcode) {
+    const std::string rules = bitcode + ".d";
+    // The driver's -g gives less for nvptx.
+    const Strings debug_info{"-Xclang", "-debug-info-kind=standalone", "-Xclang",
+                             "-dwarf-version=5"};
+    Outcome outcome =
+        attempt(command_ + debug_info + options +
+                Strings{"-MD", "-MF", rules, "-MQ", job_["stem"] + ".part", source, "-o", bitcode});
+    if (outcome.succeeded) {
+        dependencies_ += read_file(rules);
+    }
+    (void)llvm::sys::fs::remove(rules);
+    return outcome;
+}
+
+std::string Frontend::compile_kernel_file() {
+    std::string bitcode = job_["stem"] + ".bc";
+    Strings options{"-DACCEL_DETAIL_KERNEL_PASS"};
+    if (!warns_) {
+        options.emplace_back("-w");
+    }
+    const Outcome whole = compile(options + host_.forced_includes, job_["source"], bitcode);
+    if (whole.succeeded) {
+        llvm::errs() << whole.output;
+        return bitcode;
+    }
+
+    // A header that is forced on every source of the target may be fit for the host alone.
+    constexpr StringRef macro = "ACCEL_DETAIL_PRECOMPILED_HEADER";
+    const bool has_forced =
+        !host_.forced_includes.empty() || std::ranges::any_of(host_.language, [&](StringRef word) {
+            return word.starts_with(macro);
+        });
+    options.push_back("-U" + macro.str());
+    if (!has_forced || !compile(options, job_["source"], bitcode).succeeded) {
+        throw Refusal(whole.output);
+    }
+    const StringRef output = whole.output;
+    const StringRef error = output.substr(output.rfind('\n', output.find("error:")) + 1);
+    if (warns_) {
+        llvm::errs() << text("{0}: warning: its kernels do not see the target's precompiled and "
+                             "forced headers, which do not compile for a GPU. Move their host code "
+                             "into a header that the sources include:\n"
+                             "    {1}\n",
+                             job_["file"], error.split('\n').first);
+    }
+    return bitcode;
+}
+
+Outcome Frontend::compile_other_source(const std::string& source, const std::string& bitcode) {
+    // Code that throws then compiles, and is refused only if a kernel reaches it.
+    const Strings for_host_code{"-w", "-fexceptions", "-fcxx-exceptions", "-fignore-exceptions",
+                                "-frtti"};
+    return compile(for_host_code + host_.forced_includes, source, bitcode);
+}
+
+} // namespace accel::cc

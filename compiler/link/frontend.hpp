@@ -1,0 +1,39 @@
+// Running clang, which turns source into unoptimised bitcode for one GPU.
+#pragma once
+
+#include "link/host_command.hpp"
+#include "support/settings.hpp"
+
+namespace accel::cc {
+
+class Frontend {
+public:
+    explicit Frontend(const Settings& job);
+
+    /// Returns the bitcode's path. It has full debug information, which the checks read.
+    std::string compile_kernel_file();
+    /// Compiles a source of the user's target, as the host code that it is, to `bitcode`.
+    Outcome compile_other_source(const std::string& source, const std::string& bitcode);
+
+    /// Whether this architecture is the one that prints the file's warnings.
+    [[nodiscard]] bool warns() const { return warns_; }
+    /// Whether the user asked for debug information.
+    [[nodiscard]] bool wants_source_lines() const { return wants_source_lines_; }
+    /// Whether the file belongs to accel, or to a library that the user named as the system's.
+    [[nodiscard]] bool is_library(StringRef path) const;
+    /// Rules for Make, with every file that clang has read.
+    [[nodiscard]] const std::string& dependencies() const { return dependencies_; }
+
+private:
+    Outcome compile(const Strings& options, const std::string& source, const std::string& bitcode);
+
+    const Settings& job_;
+    HostCommand host_;
+    Strings command_;
+    Strings library_folders_;
+    bool warns_;
+    bool wants_source_lines_;
+    std::string dependencies_;
+};
+
+} // namespace accel::cc

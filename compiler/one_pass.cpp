@@ -1,0 +1,57 @@
+#include "commands.hpp"
+#include "link/modules.hpp"
+#include "targets/amdgcn/passes.hpp"
+#include "targets/nvptx/passes.hpp"
+
+#include <llvm/IR/Verifier.h>
+
+#include <map>
+
+namespace accel::cc {
+
+void run_one_pass(StringRef name, const std::string& processor, const std::string& path,
+                  llvm::LLVMContext& context) {
+    const auto owner = read_module(path, context);
+    llvm::Module& module = *owner;
+    const auto machine = make_machine(llvm::Triple(module.getTargetTriple()).str(), processor, "");
+    module.setDataLayout(machine->createDataLayout());
+    std::vector<Kernel> kernels;
+    for (llvm::Function& function : module) {
+        if (function.getCallingConv() == llvm::CallingConv::PTX_Kernel ||
+            function.getCallingConv() == llvm::CallingConv::AMDGPU_KERNEL) {
+            kernels.emplace_back().entry = &function;
+        }
+    }
+    const auto print_services = [&] {
+        find_services(module, kernels);
+        for (const Kernel& kernel : kernels) {
+            llvm::outs() << text("; {0} uses {1:x}\n", kernel.entry->getName(), kernel.code.uses);
+        }
+    };
+    const std::map<StringRef, std::function<void()>> passes{
+        {"any-memory", [&] { allow_atomics_on_any_memory(module); }},
+        {"constructors", [&] { drop_constructors(module); }},
+        {"data-cycles", [&] { break_data_cycles(module); }},
+        {"in-bounds", [&] { add_in_bounds_variants(module, kernels, *machine); }},
+        {"launch-header", [&] { provide_header(module, kernels); }},
+        {"library-calls", [&] { call_library(module); }},
+        {"line-directives", [&] { keep_only_line_directives(module); }},
+        {"multiply-adds", [&] { fuse_multiply_adds(module); }},
+        {"releases", [&] { wait_after_releases(module, processor); }},
+        {"services", print_services},
+        {"shared-arrays", [&] { allocate_shared_arrays(module); }},
+        {"wide-copies", [&] { separate_wide_copies(module); }},
+    };
+    const auto pass = passes.find(name);
+    if (pass == passes.end()) {
+        refuse("there is no pass {0}: choose from {1}", name,
+               llvm::join(llvm::make_first_range(passes), ", "));
+    }
+    pass->second();
+    if (llvm::verifyModule(module, &llvm::errs())) {
+        refuse("the pass {0} has made invalid code", name);
+    }
+    llvm::outs() << module;
+}
+
+} // namespace accel::cc

@@ -1,0 +1,157 @@
+// The way of a kernel file from source to the images of one architecture.
+#include "checks/checks.hpp"
+#include "commands.hpp"
+#include "link/modules.hpp"
+#include "passes/markers.hpp"
+#include "passes/passes.hpp"
+
+#include <llvm/IR/DebugInfo.h>
+#include <llvm/IR/Verifier.h>
+#include <llvm/Support/FileUtilities.h>
+#include <llvm/Transforms/IPO/Internalize.h>
+
+namespace accel::cc {
+namespace {
+
+/// The device library is compiled once for many processors, and so is the file where one stands for
+/// another. Without these attributes, a function is for the machine's processor.
+void forget_processor(llvm::Module& module) {
+    for (llvm::Function& function : module) {
+        function.removeFnAttr("target-cpu");
+        function.removeFnAttr("target-features");
+    }
+}
+
+/// Only the entries stay visible, so whatever no kernel reaches is dropped before it is optimised.
+void hide_all_but_entries(llvm::Module& module, const std::vector<Kernel>& kernels) {
+    for (const char* name : {"llvm.used", "llvm.compiler.used", "llvm.global.annotations"}) {
+        if (llvm::GlobalVariable* list = module.getNamedGlobal(name)) {
+            list->eraseFromParent();
+        }
+    }
+    const llvm::DenseSet<const llvm::GlobalValue*> entries = [&] {
+        llvm::DenseSet<const llvm::GlobalValue*> set;
+        for (const Kernel& kernel : kernels) {
+            kernel.entry->removeDeadConstantUsers();
+            set.insert(kernel.entry);
+        }
+        return set;
+    }();
+    llvm::internalizeModule(
+        module, [&](const llvm::GlobalValue& symbol) { return entries.contains(&symbol); });
+}
+
+class PartBuilder {
+public:
+    PartBuilder(const Settings& job, llvm::LLVMContext& context)
+        : job_(job), context_(context), frontend_(job), sources_(job, frontend_, context),
+          is_library_([this](StringRef path) { return frontend_.is_library(path); }) {}
+
+    void build(FailureReporter& reporter) {
+        const std::string bitcode = frontend_.compile_kernel_file();
+        const llvm::FileRemover remover(bitcode);
+        // Only the optimised code tells which definitions are needed, so a file that needs some
+        // from other sources goes round again.
+        bool is_first = true;
+        do {
+            module_ = read_module(bitcode, context_);
+            if (std::exchange(is_first, false) && frontend_.warns()) {
+                warn_of_promotions(*module_, is_library_);
+            }
+            link();
+            optimise();
+        } while (sources_.search(undefined_symbols(*module_)));
+
+        Problems problems(kernels_, is_library_);
+        check_instructions(*module_, problems);
+        problems.refuse_any();
+        check_definitions(*module_, sources_, problems);
+        problems.refuse_any();
+        reporter.explain = [problems](StringRef function, const std::string& problem) {
+            return problems.explain(function, problem);
+        };
+
+        find_services(*module_, kernels_);
+        fuse_multiply_adds(*module_);
+        part_.has_source_lines = frontend_.wants_source_lines();
+        if (!part_.has_source_lines) {
+            llvm::StripDebugInfo(*module_);
+        }
+        target_->finish(*module_, kernels_);
+        target_->check(*module_, kernels_, problems);
+        problems.refuse_any();
+        write();
+    }
+
+private:
+    void link() {
+        llvm::Module& module = *module_;
+        part_.layouts = {};
+        kernels_ = find_kernels(module, part_.layouts);
+        target_ = StringRef(job_["processor"]).starts_with("sm_") ? make_nvptx(job_, kernels_)
+                                                                  : make_amdgcn(job_);
+        module.setDataLayout(target_->machine().createDataLayout());
+        sources_.link(module);
+        llvm::stripNonLineTableDebugInfo(module);
+        allocate_shared_arrays(module);
+        call_library(module);
+        do {
+            link_needed(module, job_["runtime"]);
+        } while (call_library(module));
+        forget_processor(module);
+        // The vendor's library comes last: it is written for the code generator, intrinsics and
+        // all.
+        link_needed(module, job_["math_library"]);
+        name_entries(module, kernels_);
+    }
+
+    void optimise() {
+        llvm::Module& module = *module_;
+        target_->prepare(module, kernels_);
+        for (llvm::CallBase* begin : calls_of(module.getFunction(markers::begin_kernel))) {
+            begin->eraseFromParent();
+        }
+        hide_all_but_entries(module, kernels_);
+        run_pipeline(module, target_->machine(), "globaldce,default<O3>");
+        drop_constructors(module);
+        run_pipeline(module, target_->machine(), "globaldce");
+    }
+
+    void write() {
+        std::string ir;
+        llvm::raw_string_ostream stream(ir);
+        if (llvm::verifyModule(*module_, &stream)) {
+            refuse("accel-cc has made invalid code; please report this:\n{0}", ir);
+        }
+        stream << *module_;
+        write_file(job_["stem"] + ".ll", ir);
+
+        part_.architecture = job_["architecture"];
+        part_.images = target_->write_images(*module_, part_.has_source_lines);
+        part_.other_sources = sources_.found();
+        for (const Kernel& kernel : kernels_) {
+            part_.kernels.push_back(kernel.manifest);
+            part_.entries.push_back(kernel.code);
+        }
+        write_file(job_["stem"] + ".d", frontend_.dependencies());
+        write_record(job_["stem"] + ".part", part_);
+    }
+
+    const Settings& job_;
+    llvm::LLVMContext& context_;
+    Frontend frontend_;
+    OtherSources sources_;
+    IsLibrary is_library_;
+    std::unique_ptr<llvm::Module> module_;
+    std::vector<Kernel> kernels_;
+    std::unique_ptr<Target> target_;
+    Part part_;
+};
+
+} // namespace
+
+void build_part(const Settings& job, llvm::LLVMContext& context, FailureReporter& reporter) {
+    PartBuilder(job, context).build(reporter);
+}
+
+} // namespace accel::cc

@@ -1,0 +1,39 @@
+// accel's passes for every GPU. Each is in the file of its subject, and tests/compiler/ir/ shows
+// what it does. targets/ has those for one vendor.
+#pragma once
+
+#include "link/kernels.hpp"
+
+#include <llvm/Target/TargetMachine.h>
+
+namespace accel::cc {
+
+/// Runs a pipeline of LLVM's own passes, written as for `opt -passes`.
+void run_pipeline(llvm::Module& module, llvm::TargetMachine& machine, StringRef pipeline);
+void run_pipeline(llvm::Function& function, llvm::TargetMachine& machine, StringRef pipeline);
+
+/// Gives each call of accel::shared its own array. It has to come before any inlining.
+void allocate_shared_arrays(llvm::Module& module);
+
+/// Turns what a code generator lacks, or would only approximate, into calls of the device library:
+/// math intrinsics, `frem`, and conversions between floats and wide integers. Returns whether it
+/// changed anything.
+bool call_library(llvm::Module& module);
+/// "sin" for the C function of that name and for LLVM's intrinsic, and else nothing.
+StringRef math_function_of(const llvm::Function& function);
+
+/// Removes the global constructors that the optimiser could not evaluate, and gives this attribute
+/// to each variable that they may have written.
+void drop_constructors(llvm::Module& module);
+inline constexpr const char* constructed_attribute = "accel-constructed";
+
+/// Fuses each multiplication that may be fused with the additions that use it, and forbids any
+/// later fusing. Every form of a kernel then rounds alike.
+void fuse_multiply_adds(llvm::Module& module);
+
+/// Notes in each kernel's `code.uses` the services that it can reach.
+void find_services(llvm::Module& module, std::vector<Kernel>& kernels);
+/// A further flag in those: the kernel calls through a pointer. It never reaches a manifest.
+inline constexpr u32 calls_indirectly = 1U << 31;
+
+} // namespace accel::cc

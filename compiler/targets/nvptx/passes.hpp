@@ -1,0 +1,37 @@
+// accel's passes for NVIDIA. tests/compiler/ir/ shows what each does.
+#pragma once
+
+#include "passes/passes.hpp"
+
+namespace accel::cc {
+
+/// Gives each small kernel that has a Span a variant for Condition::in_bounds. There LLVM can
+/// prove, and drop, each check of span[index()]. For a kernel that memory bounds, each instruction
+/// before the first load shows in its time.
+void add_in_bounds_variants(llvm::Module& module, std::vector<Kernel>& kernels,
+                            llvm::TargetMachine& machine);
+
+/// Lets the optimiser move and merge the reads of the launch's header.
+void declare_header_constant(llvm::Module& module);
+/// An entry reads the header from its parameter. If it calls a function that reads the header too,
+/// it leaves a copy in shared memory, or inlines that function when its arrays leave no room.
+void provide_header(llvm::Module& module, const std::vector<Kernel>& kernels);
+
+/// The shared memory that a kernel can have without asking for it at launch.
+inline constexpr u64 max_static_shared_bytes = 48 << 10;
+u64 static_shared_bytes(llvm::Function& entry);
+
+/// LLVM turns the load and the store of a large value into a forward loop over bytes, which is
+/// wrong where the two overlap. This keeps them apart.
+void separate_wide_copies(llvm::Module& module);
+
+/// With any more debug information than `.loc` and `.file`, PTX asks ptxas not to optimise.
+void keep_only_line_directives(llvm::Module& module);
+
+/// PTX names a variable only after declaring it, and LLVM declares none ahead. So where initial
+/// values form a cycle, this makes one of them name a declaration, whose symbol has this suffix.
+/// Removing the suffix from the PTX joins the two.
+void break_data_cycles(llvm::Module& module);
+inline constexpr StringRef declaration_suffix = "$declared_ahead";
+
+} // namespace accel::cc
