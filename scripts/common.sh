@@ -45,7 +45,7 @@ install_for_build() {
     install_packages "the build" cmake ninja-build g++ python3 libboost-dev libboost-context-dev \
         libfmt-dev libmsgpack-cxx-dev libzstd-dev liblz4-dev libcli11-dev doctest-dev libstb-dev
     choose_llvm
-    install_packages "the GPU backends" "clang-$llvm_release" "llvm-$llvm_release"
+    install_packages "the GPU backends" "clang-$llvm_release" "llvm-$llvm_release-dev"
     local for_hip=("lld-$llvm_release")
     if [[ ! -d ${ROCM_PATH:-/opt/rocm}/include/hip ]]; then
         choose_device_libs

@@ -17,7 +17,7 @@ HIP = "libamdhip64-dev"
 
 
 def llvm(release: int) -> set[str]:
-    return {f"{name}-{release}" for name in ("clang", "llvm", "lld")}
+    return {f"clang-{release}", f"llvm-{release}-dev", f"lld-{release}"}
 
 
 DEBIAN_12 = BUILD | llvm(14) | llvm(19) | llvm(22) | {HIP, "rocm-device-libs"}
@@ -65,10 +65,10 @@ class Scripts(unittest.TestCase):
         return output
 
     def test_debian_12(self) -> None:
-        self.check_run(DEBIAN_12, BUILD | llvm(19) | {HIP, "rocm-device-libs"})
+        self.check_run(DEBIAN_12, BUILD | llvm(22) | {HIP, "rocm-device-libs"})
 
     def test_debian_13(self) -> None:
-        self.check_run(DEBIAN_13, BUILD | llvm(19) | {HIP, "rocm-device-libs-17"})
+        self.check_run(DEBIAN_13, BUILD | llvm(22) | {HIP, "rocm-device-libs-17"})
 
     def test_no_recent_clang_costs_only_the_gpu_backends(self) -> None:
         output = self.check_run(UBUNTU_24_04, BUILD | {HIP, "rocm-device-libs-17"})
@@ -79,8 +79,8 @@ class Scripts(unittest.TestCase):
         self.check_run(offered, BUILD | llvm(20) | {HIP, "rocm-device-libs-19"})
 
     def test_an_installed_clang_is_completed(self) -> None:
-        self.write("installed", {"clang-22"})
-        self.check_run(DEBIAN_13, BUILD | llvm(22) | {HIP, "rocm-device-libs-17"})
+        self.write("installed", {"clang-19"})
+        self.check_run(DEBIAN_13, BUILD | llvm(19) | {HIP, "rocm-device-libs-17"})
 
     def test_no_hip_costs_only_its_backend(self) -> None:
         output = self.check_run(BUILD | llvm(19), BUILD | llvm(19))
@@ -88,7 +88,7 @@ class Scripts(unittest.TestCase):
 
     def test_hip_that_cannot_be_installed_costs_only_its_backend(self) -> None:
         self.write("broken", {HIP})
-        output = self.check_run(DEBIAN_12, BUILD | {"clang-19", "llvm-19"})
+        output = self.check_run(DEBIAN_12, BUILD | {"clang-22", "llvm-22-dev"})
         self.assertIn("could not install the packages for the HIP backend", output)
 
     def test_apt_is_left_alone_when_nothing_is_missing(self) -> None:
