@@ -17,7 +17,6 @@ add_library(accel_core
     src/code/embedded.cpp
     src/code/foreign.cpp
     src/code/kernel.cpp
-    src/code/manifest.cpp
     src/code/program.cpp
     src/code/stack_limit.cpp
     src/device/device_name.cpp

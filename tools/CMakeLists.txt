@@ -5,7 +5,7 @@ if(NOT ACCEL_CLI11_INCLUDE_DIR)
                         "libcli11-dev), or set ACCEL_CLI11_INCLUDE_DIR to the folder that holds it.")
 endif()
 
-add_executable(accel_tool devices.cpp inspect.cpp main.cpp text.cpp)
+add_executable(accel_tool devices.cpp inspect.cpp kernel_files.cpp main.cpp text.cpp)
 set_target_properties(accel_tool PROPERTIES OUTPUT_NAME accel)
 target_include_directories(accel_tool SYSTEM PRIVATE "${ACCEL_CLI11_INCLUDE_DIR}")
 target_link_libraries(accel_tool PRIVATE accel_core accel_internal)

@@ -2,6 +2,7 @@
 #include "base/errors.hpp"
 #include "code/image/image.hpp"
 #include "commands.hpp"
+#include "kernel_files.hpp"
 #include "text.hpp"
 
 #include <fmt/format.h>
@@ -43,6 +44,9 @@ std::string kernel_text(const detail::ImageKernel& kernel) {
             text += fmt::format("\n    required {}: {}", of, fmt::join(size, " x "));
         }
     }
+    if (kernel.registers != 0) {
+        text += fmt::format("\n    registers: {}", kernel.registers);
+    }
     return entry_text("kernel", kernel.symbol, text);
 }
 
@@ -73,6 +77,7 @@ Json kernel_json(const detail::ImageKernel& kernel) {
     return Json::object({{"name", plain_name(kernel.symbol)},
                          {"symbol", kernel.symbol},
                          {"parameter_bytes", Json::array(kernel.parameters, std::identity())},
+                         {"registers", kernel.registers != 0 ? kernel.registers : Json::null()},
                          {"required_block", required_json(kernel.required_block)},
                          {"required_cluster", required_json(kernel.required_cluster)}});
 }
@@ -94,22 +99,39 @@ Json image_json(const Image& image) {
                          {"globals", Json::array(image.globals, global_json)}});
 }
 
+Result<std::string> contents_of(std::span<const std::byte> file, Style style) {
+    ACCEL_TRY(const auto own, find_kernel_files(file));
+    auto parsed = detail::parse_images(file);
+    // Most programs with kernels of accel's own have none from another compiler.
+    if (!parsed && (own.empty() || parsed.error().message() != detail::only_host_code)) {
+        return parsed.error();
+    }
+    const auto images = parsed ? std::move(parsed).value() : std::vector<Image>();
+    if (style == Style::json) {
+        return Json::object({{"images", Json::array(images, image_json)},
+                             {"kernel_files", Json::array(own, kernel_file_json)}})
+            .line();
+    }
+    std::vector<std::string> parts;
+    parts.reserve(own.size() + images.size());
+    for (const KernelFile& each : own) {
+        parts.push_back(kernel_file_text(each));
+    }
+    for (const Image& image : images) {
+        parts.push_back(image_text(image, images.back().unit != 0));
+    }
+    return fmt::to_string(fmt::join(parts, "\n"));
+}
+
 } // namespace
 
 Result<std::string> inspect(const std::string& path, Style style) {
     ACCEL_TRY(const auto file, detail::read_image_file(path));
-    const auto images = detail::parse_images(file);
-    if (!images) {
-        return detail::prefixed(path, images.error());
+    auto contents = contents_of(file, style);
+    if (!contents) {
+        return detail::prefixed(path, contents.error());
     }
-    if (style == Style::json) {
-        return Json::object({{"images", Json::array(images.value(), image_json)}}).line();
-    }
-    std::string text;
-    for (const auto& image : images.value()) {
-        text += (text.empty() ? "" : "\n") + image_text(image, images.value().back().unit != 0);
-    }
-    return text;
+    return contents;
 }
 
 } // namespace accel::tool

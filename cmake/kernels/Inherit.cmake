@@ -10,8 +10,9 @@ function(accel_add_follower name target file source launcher)
     endforeach()
     accel_build_beside_kernels(${name})
     get_property(launchers TARGET ${name} PROPERTY CXX_COMPILER_LAUNCHER)
+    list(PREPEND launchers /bin/sh "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/${launcher}")
     set_target_properties(${name} PROPERTIES
-        CXX_COMPILER_LAUNCHER "/bin/sh;${CMAKE_CURRENT_FUNCTION_LIST_DIR}/${launcher};${launchers}"
+        CXX_COMPILER_LAUNCHER "${launchers}"
         RULE_LAUNCH_COMPILE ""
         EXPORT_COMPILE_COMMANDS OFF)
     accel_defer(accel_follow_settings ${name} ${target} "${file}")

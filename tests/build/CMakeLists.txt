@@ -34,6 +34,7 @@ set(environment
     "CXX=${CMAKE_CXX_COMPILER}"
     "CXXFLAGS=${CMAKE_CXX_FLAGS}"
     PYTHONDONTWRITEBYTECODE=1)
+list(APPEND environment "ACCEL_TOOL=$<$<TARGET_EXISTS:accel_tool>:$<TARGET_FILE:accel_tool>>")
 if(ACCEL_HAS_CUDA)
     list(APPEND environment "CUDA_HOME=${ACCEL_CUDA_INCLUDE_DIR}/..")
 endif()
@@ -57,5 +58,8 @@ if(ACCEL_INSTALL)
     # It is the longest test of a quick run, so it starts first.
     set_tests_properties(build.installed PROPERTIES COST 60)
     add_build_test(packed package_test.py Packed slow)
-    add_build_test(default_architectures package_test.py DefaultArchitectures slow)
+    add_build_test(refusals diagnostics_test.py Refusals slow)
+    add_build_test(layouts diagnostics_test.py Layouts slow)
+    add_build_test(compile_line compile_line_test.py CompileLine slow)
+    add_build_test(machine_code machine_code_test.py MachineCode slow)
 endif()

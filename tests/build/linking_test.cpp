@@ -19,6 +19,13 @@ ACCEL_KERNEL(sort);
 
 } // namespace
 
+// Only binary_test.py looks at this one.
+inline void chatter(accel::Span<const double> values, int** kept, accel::HostFunction<int()> ask) {
+    accel::println("{}", values);
+    *kept = new int(ask());
+}
+ACCEL_KERNEL(chatter);
+
 #if ACCEL_HOST
 #include "exported.hpp"
 

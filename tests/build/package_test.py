@@ -8,7 +8,6 @@ from pathlib import Path
 from project import BACKENDS, CHECKOUT, CMAKE, NO_GPU, ONE_OF_EACH, BuildTest, main, require, run
 
 BUILD = Path(os.environ["ACCEL_BUILD"])
-LLVM_RELEASE = int(os.environ["ACCEL_LLVM_RELEASE"] or 0)
 
 
 class Installed(BuildTest):
@@ -21,15 +20,6 @@ class Installed(BuildTest):
         run(CMAKE, "--install", BUILD, "--prefix", cls.folder / "first place")
         cls.prefix = (cls.folder / "first place").rename(cls.folder / "second place")
         cls.consumer.configure(f"-DCMAKE_PREFIX_PATH={cls.prefix}", *ONE_OF_EACH)
-
-    def refusal(self, code: str) -> str:
-        if BACKENDS == ["cpu"]:
-            self.skipTest("this needs a GPU backend")
-        kernel_file = f"#include <accel/kernel.hpp>\n{code}\nACCEL_KERNEL(kernel);\n"
-        (self.consumer.source / "refused.hpp").write_text(kernel_file)
-        output = self.consumer.build("refused", succeeds=False)
-        self.assertIn("refused.hpp: error:", output)
-        return output
 
     def test_add_runs_from_a_moved_package(self) -> None:
         self.check_add()
@@ -71,26 +61,6 @@ class Installed(BuildTest):
         self.assertEqual(len(self.consumer.images("new_glibc")), len(BACKENDS) - 1)
         self.assertEqual(self.consumer.run("new_glibc"), "7")
 
-    def test_missing_definitions_are_named(self) -> None:
-        output = self.refusal("""
-            namespace far { int away(float); extern int count; }
-            inline void kernel(int* out) { *out = far::away(1) + far::count; }""")
-        self.assertIn("far::away(float)", output)
-        self.assertIn("far::count", output)
-
-    def test_a_file_stream_is_named(self) -> None:
-        output = self.refusal("""
-            #include <fstream>
-            inline void kernel() { std::ofstream("log").put('x'); }""")
-        self.assertRegex(output, r"std::(__basic_file|basic_filebuf)<char[^(]*>::open")
-
-    def test_a_global_constructor_is_refused(self) -> None:
-        output = self.refusal("""
-            #include <vector>
-            inline std::vector<int> table(3);
-            inline void kernel(int* out) { *out = table[1]; }""")
-        self.assertIn("the global variable table needs a constructor", output)
-
     def test_address_sanitizer_names_the_line_of_a_bad_write(self) -> None:
         if "-fsanitize" in os.environ.get("CXXFLAGS", ""):
             self.skipTest("this build has sanitizers of its own")
@@ -121,23 +91,6 @@ class Packed(BuildTest):
 
         self.consumer.configure(f"-DCMAKE_PREFIX_PATH={prefixes[0]}", "-GUnix Makefiles", *NO_GPU)
         self.check_add()
-
-
-class DefaultArchitectures(BuildTest):
-    def test_each_is_embedded(self) -> None:
-        require("cpu")
-        run(CMAKE, "--install", BUILD, "--prefix", self.folder / "prefix")
-        self.consumer.configure(f"-DCMAKE_PREFIX_PATH={self.folder / 'prefix'}")
-        self.check_add()
-        expected = {"sm_75.ptx", "sm_80.ptx", "sm_90.ptx"} if "cuda" in BACKENDS else set()
-        if "hip" in BACKENDS:
-            names = ["90a", "942", "1030", "1100", "1101", "1102", "1103", "1150", "1151"]
-            names += ["950"] * (LLVM_RELEASE >= 20) + ["1200", "1201"] * (LLVM_RELEASE >= 21)
-            expected |= {f"gfx{name}.hsaco" for name in names}
-        images = self.consumer.images("add")
-        self.assertEqual(set(images), expected)
-        program = (self.consumer.binary / "add").read_bytes()
-        self.assertTrue(all(image in program for image in images.values()))
 
 
 if __name__ == "__main__":

@@ -1,5 +1,6 @@
 // Any bytes as an image. The seeds decide which parser a run explores.
 #include "code/image/image.hpp"
+#include "code/image/manifest.hpp"
 #include "fuzz.hpp"
 
 #include <algorithm>
@@ -40,6 +41,18 @@ void check_driver_input(const Image& image) {
             "the driver is given the image that was described");
 }
 
+void check_bundles(std::span<const std::byte> section) {
+    const auto bundles = read_bundles(section);
+    for (const Bundle& bundle : bundles ? bundles.value() : std::vector<Bundle>()) {
+        require(bundle.images.size() == bundle.manifest.images.size(), "each image has its bytes");
+        for (const auto image : bundle.images) {
+            require(image.data() >= section.data() &&
+                        image.data() + image.size() <= section.data() + section.size(),
+                    "a bundle's images lie within its section");
+        }
+    }
+}
+
 } // namespace
 
 int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
@@ -49,6 +62,9 @@ int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
         require(section.value().data() >= file.data() &&
                     section.value().data() + section.value().size() <= file.data() + size,
                 "a section lies within its file");
+    }
+    if (const auto section = find_section(file, bundle_section)) {
+        check_bundles(section.value());
     }
     const auto images = parse_images(file);
     if (!images) {

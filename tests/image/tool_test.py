@@ -38,6 +38,8 @@ class ToolTest(unittest.TestCase):
         for image in images:
             kernels = {each["name"]: each["parameter_bytes"] for each in image["kernels"]}
             self.assertEqual(kernels, KERNELS)
+            registers = {each["name"]: each["registers"] for each in image["kernels"]}
+            self.assertEqual(bool(registers["large"]), image["format"] != "PTX")
         text = self.output("inspect", path)
         for part in (*targets, "kernel demo::scale<float>\n    parameter bytes: 4, 8, 16, 2\n"):
             self.assertIn(part, text)
@@ -74,6 +76,7 @@ class AnyTest(ToolTest):
                     "name": "k",
                     "symbol": "_Z1kPf",
                     "parameter_bytes": [8],
+                    "registers": None,
                     "required_block": None,
                     "required_cluster": None,
                 }

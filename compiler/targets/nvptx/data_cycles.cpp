@@ -6,6 +6,8 @@
 namespace accel::cc {
 namespace {
 
+constexpr StringRef declaration_suffix = "$declared_ahead";
+
 llvm::GlobalVariable* declaration_of(llvm::GlobalVariable& variable) {
     llvm::Module& module = *variable.getParent();
     const std::string suffix = declaration_suffix.str();
@@ -59,6 +61,31 @@ void break_data_cycles(llvm::Module& module) {
     for (llvm::GlobalVariable& variable : module.globals()) {
         breaker.visit(variable);
     }
+}
+
+std::string join_declarations(StringRef ptx) {
+    llvm::SmallVector<StringRef> lines;
+    ptx.split(lines, '\n');
+    const auto variable_of = [](StringRef head) {
+        return head.rsplit(' ').second.take_until([](char c) { return c == '[' || c == '$'; });
+    };
+    Strings joined;
+    for (const StringRef line : lines) {
+        llvm::SmallVector<StringRef> pieces;
+        line.split(pieces, declaration_suffix);
+        if (pieces.size() == 1 || !line.starts_with(".extern")) {
+            joined.push_back(llvm::join(pieces, ""));
+            continue;
+        }
+        // LLVM declares bytes and defines words, and ptxas wants the two to agree.
+        for (StringRef definition : lines) {
+            const StringRef head = definition.split(" = ").first;
+            if (head.starts_with(".visible") && variable_of(head) == variable_of(line)) {
+                joined.push_back((".extern " + head.split(' ').second + ";").str());
+            }
+        }
+    }
+    return llvm::join(joined, "\n");
 }
 
 } // namespace accel::cc

@@ -165,11 +165,8 @@ private:
         }
         keep_only_line_directives(module);
         break_data_cycles(module);
-        const std::string ptx =
-            generate_code(module, machine(), llvm::CodeGenFileType::AssemblyFile);
-        llvm::SmallVector<StringRef> pieces;
-        StringRef(ptx).split(pieces, declaration_suffix);
-        return llvm::join(pieces, "");
+        return join_declarations(
+            generate_code(module, machine(), llvm::CodeGenFileType::AssemblyFile));
     }
 
     const Settings& job_;

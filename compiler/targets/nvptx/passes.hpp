@@ -29,9 +29,9 @@ void separate_wide_copies(llvm::Module& module);
 void keep_only_line_directives(llvm::Module& module);
 
 /// PTX names a variable only after declaring it, and LLVM declares none ahead. So where initial
-/// values form a cycle, this makes one of them name a declaration, whose symbol has this suffix.
-/// Removing the suffix from the PTX joins the two.
+/// values form a cycle, this makes one of them name a declaration with a symbol of its own.
 void break_data_cycles(llvm::Module& module);
-inline constexpr StringRef declaration_suffix = "$declared_ahead";
+/// In the PTX of that module, makes each such declaration one of the variable that it stands for.
+std::string join_declarations(StringRef ptx);
 
 } // namespace accel::cc

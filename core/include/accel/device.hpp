@@ -11,7 +11,7 @@ namespace accel {
 /// The memory behind `new` and `malloc` in kernels.
 struct HeapOptions {
     /// In bytes; 0 means the default, 256 MiB or a sixteenth of the device if that is less. Each
-    /// stream that is running a kernel from a file that allocates holds this much.
+    /// stream that is running a kernel that allocates holds this much.
     std::size_t size = 0;
     /// Keeps allocations across launches, in one heap for all streams, until reset_heap().
     bool keep = false;

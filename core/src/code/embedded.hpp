@@ -1,8 +1,8 @@
 // The kernels that accel_add_kernels embedded, loaded once for a device, on first use.
 #pragma once
 
+#include "code/image/manifest.hpp"
 #include "code/kernel.hpp"
-#include "code/manifest.hpp"
 #include "code/stack_limit.hpp"
 
 #include <array>

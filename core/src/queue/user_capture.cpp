@@ -23,7 +23,7 @@ Result<> UserCaptures::submit(StreamHandle stream, const Needs& needs, const Com
         return cannot_capture(ErrorKind::unsupported, "a callback or a host function");
     }
     if ((needs.uses & uses_heap) != 0) {
-        return cannot_capture(ErrorKind::unsupported, "a kernel from a file that allocates");
+        return cannot_capture(ErrorKind::unsupported, "a kernel that allocates");
     }
     const std::lock_guard lock(mutex_);
     if (!services_) {

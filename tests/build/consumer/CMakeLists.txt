@@ -37,9 +37,10 @@ add_program(overflow)
 target_compile_options(overflow PRIVATE -g -O1 -fsanitize=address)
 target_link_options(overflow PRIVATE -fsanitize=address)
 
-add_library(refused STATIC EXCLUDE_FROM_ALL)
-target_link_libraries(refused PRIVATE accel::core)
-accel_add_kernels(refused refused.hpp)
+# The tests of the compiler write this folder.
+if(EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/probe")
+    add_subdirectory(probe)
+endif()
 
 add_program(debug_containers)
 target_compile_definitions(debug_containers PRIVATE _GLIBCXX_DEBUG)

@@ -1,6 +1,6 @@
 #include "twins.hpp"
 
-#include "code/manifest.hpp"
+#include "code/image/manifest.hpp"
 
 #include <link.h>
 

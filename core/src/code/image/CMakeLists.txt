@@ -27,6 +27,7 @@ target_sources(accel_core PRIVATE
     host.cpp
     image.cpp
     name_size.cpp
+    manifest.cpp
     names.cpp
     ptx.cpp
     ptx_lexer.cpp)

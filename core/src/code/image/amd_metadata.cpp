@@ -64,6 +64,8 @@ public:
     bool visit_positive_integer(std::uint64_t value) {
         if (at({kernels, item, ".kernarg_segment_size"})) {
             segment_.size = narrow(value);
+        } else if (at({kernels, item, ".vgpr_count"})) {
+            kernel_.signature.registers = static_cast<std::uint32_t>(value);
         } else if (at({kernels, item, arguments, item, ".offset"})) {
             argument_.offset = narrow(value);
         } else if (at({kernels, item, arguments, item, ".size"})) {

@@ -16,6 +16,8 @@ constexpr std::uint8_t parameter_info = 0x17;
 constexpr std::uint8_t large_parameter_info = 0x45;
 constexpr std::uint8_t required_threads = 0x10;
 constexpr std::uint8_t blocks_per_cluster = 0x3d;
+// An attribute of .nv.info.
+constexpr std::uint8_t register_count = 0x2f;
 // An attribute of .nv.compat.
 constexpr std::uint8_t accelerated_target = 0x09;
 
@@ -80,6 +82,21 @@ RequiredSize required_size(Bytes info, std::uint8_t id) {
 
 using SectionsByName = std::map<std::string_view, Bytes>;
 
+/// By the position of each kernel's symbol.
+std::map<std::size_t, std::uint32_t> register_counts(const SectionsByName& sections) {
+    std::map<std::size_t, std::uint32_t> counts;
+    if (const auto info = sections.find(".nv.info"); info != sections.end()) {
+        for_each_attribute(info->second, [&](Attribute attribute, Bytes payload) {
+            if (attribute.id == register_count) {
+                const auto pair =
+                    read<std::array<std::uint32_t, 2>>(payload, 0, "a register count");
+                counts[pair[0]] = pair[1];
+            }
+        });
+    }
+    return counts;
+}
+
 std::string target_of(const Elf64_Ehdr& header, const SectionsByName& sections) {
     const unsigned abi = header.e_ident[EI_ABIVERSION];
     if (abi != 7 && abi != 8) {
@@ -129,7 +146,9 @@ Image parse_cubin(Bytes file) {
     image.target = target_of(elf.header(), sections);
     image.relocatable = elf.header().e_type == ET_REL;
     Budget budget(file.size(), "its kernels' attributes overlap");
-    for (const auto& symbol : elf.symbols(SHT_SYMTAB)) {
+    auto registers = register_counts(sections);
+    const std::vector<Symbol> symbols = elf.symbols(SHT_SYMTAB);
+    for (const auto& symbol : symbols) {
         if (symbol.section == nullptr) {
             if (symbol.type == STT_FUNC && !is_the_drivers(symbol.name)) {
                 image.imports.emplace_back(symbol.name);
@@ -142,9 +161,11 @@ Image parse_cubin(Bytes file) {
                 damaged(to_text("kernel '{}' has no attributes", excerpt(symbol.name)));
             }
             budget.spend(info->second.size());
-            image.kernels.push_back({std::string(symbol.name), parameter_sizes(info->second),
-                                     required_size(info->second, required_threads),
-                                     required_size(info->second, blocks_per_cluster)});
+            image.kernels.push_back(
+                {std::string(symbol.name), parameter_sizes(info->second),
+                 required_size(info->second, required_threads),
+                 required_size(info->second, blocks_per_cluster),
+                 registers[static_cast<std::size_t>(&symbol - symbols.data())]});
         } else if (is_variable(symbol)) {
             image.globals.push_back({std::string(symbol.name), symbol.size});
         }

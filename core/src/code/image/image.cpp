@@ -76,9 +76,7 @@ std::vector<Image> parse_any(Bytes file, std::string_view architecture) {
         reject("the image is larger than the limit of {}; split it into several",
                size_text(max_image_bytes));
     }
-    Collection found{.architecture = architecture,
-                     .why_empty = "this file holds only host code; give one that nvcc or hipcc "
-                                  "built from source with kernels"};
+    Collection found{.architecture = architecture, .why_empty = only_host_code};
     read_any(file, found);
     if (found.images.empty()) {
         reject("{}", found.why_empty);

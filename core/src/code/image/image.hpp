@@ -17,6 +17,10 @@ namespace accel::detail {
 /// The most that a file, or everything unpacked from it, may hold.
 inline constexpr std::size_t max_image_bytes = std::size_t{1} << 30;
 
+/// The message of parse_images for a host file that no vendor's compiler put an image in.
+inline constexpr const char* only_host_code =
+    "this file holds only host code; give one that nvcc or hipcc built from source with kernels";
+
 enum class ImageFormat { ptx, cubin, code_object };
 
 /// Sizes along x, y and z, or zeros where a kernel requires none.
@@ -31,6 +35,8 @@ struct ImageKernel {
     RequiredSize required_block = {};
     /// The blocks of a cluster. The grid must be made of whole clusters.
     RequiredSize required_cluster = {};
+    /// For each thread. PTX has none yet.
+    std::uint32_t registers = 0;
 };
 
 struct ImageGlobal {

@@ -18,12 +18,12 @@ namespace accel::detail {
 /// Raise it with each change to this file, or to what an entry expects of core.
 inline constexpr u32 bundle_abi = 1;
 inline constexpr const char* bundle_section = "accel_bundles";
-inline constexpr std::array<char, 8> bundle_magic{'a', 'c', 'c', 'e', 'l', '-', 'c', 'c'};
+inline constexpr std::array<char, 8> header_magic{'a', 'c', 'c', 'e', 'l', '-', 'c', 'c'};
 /// Of a bundle, and of each image in it.
 inline constexpr std::size_t bundle_alignment = 64;
 
 struct BundleHeader {
-    std::array<char, 8> magic = bundle_magic;
+    std::array<char, 8> magic = header_magic;
     u32 abi = bundle_abi;
     u32 manifest_bytes = 0;
     /// Of the whole bundle.

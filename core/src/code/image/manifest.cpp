@@ -1,4 +1,4 @@
-#include "code/manifest.hpp"
+#include "code/image/manifest.hpp"
 
 #include "base/errors.hpp"
 
@@ -18,7 +18,7 @@ Result<Bundle> take_bundle(std::span<const std::byte>& bytes) {
         return damaged_bundle();
     }
     std::memcpy(&header, bytes.data(), sizeof header);
-    if (header.magic == bundle_magic && header.abi != bundle_abi) {
+    if (header.magic == header_magic && header.abi != bundle_abi) {
         return fail(
             ErrorKind::invalid_image,
             "these kernels were built by another release of accel (ABI {}, and this one has "
@@ -26,7 +26,7 @@ Result<Bundle> take_bundle(std::span<const std::byte>& bytes) {
             header.abi, bundle_abi);
     }
     const u64 images_start = align_in_bundle(sizeof header + header.manifest_bytes);
-    if (header.magic != bundle_magic || header.bytes > bytes.size() ||
+    if (header.magic != header_magic || header.bytes > bytes.size() ||
         images_start > header.bytes) {
         return damaged_bundle();
     }

@@ -1,2 +1,0 @@
-// The tests replace this file with kernels that must not build.
-#pragma once

@@ -1,0 +1,31 @@
+// The kernel files that accel_add_kernels put into a program, as `accel inspect` shows them.
+#pragma once
+
+#include "code/image/manifest.hpp"
+#include "text.hpp"
+
+namespace accel::tool {
+
+/// A kernel's code in one image, or for the CPU.
+struct KernelForm {
+    std::string image;
+    std::string symbol = {};
+    std::uint32_t uses = 0;
+    /// 0 where they are not known: for PTX, and for the CPU.
+    std::uint32_t registers = 0;
+    std::size_t variants = 0;
+};
+
+struct KernelFile {
+    detail::Manifest manifest;
+    /// For each of the manifest's kernels.
+    std::vector<std::vector<KernelForm>> forms;
+};
+
+/// None unless the bytes are an object, a program or a shared library with such files.
+Result<std::vector<KernelFile>> find_kernel_files(std::span<const std::byte> program);
+
+std::string kernel_file_text(const KernelFile& file);
+Json kernel_file_json(const KernelFile& file);
+
+} // namespace accel::tool
