@@ -40,12 +40,13 @@ void flatten(const Types& types, const Type& record, u64 start, std::vector<Memb
         if (member.name.empty()) {
             llvm::append_range(members, inner);
         } else if (type.kind != Type::Kind::record || !inner.empty()) {
-            // GCC names a lambda's captures so.
-            member.name = StringRef(member.name).ltrim('_').str();
             members.push_back(std::move(member));
         }
     }
 }
+
+/// GCC puts underscores before the name of a lambda's capture.
+StringRef bare_name(const Member& member) { return StringRef(member.name).ltrim('_'); }
 
 class LayoutComparison {
 public:
@@ -118,7 +119,7 @@ private:
             const std::string subject =
                 is_span ? outer : text("member `{0}` of {1}", theirs.name, gpu.name);
             Member ours;
-            if (const auto named = std::ranges::find(unmatched, theirs.name, &Member::name);
+            if (const auto named = std::ranges::find(unmatched, bare_name(theirs), bare_name);
                 named != unmatched.end()) {
                 ours = *named;
                 unmatched.erase(named);

@@ -23,6 +23,15 @@ std::optional<u64> number_in(const DWARFDie& die, dw::Attribute attribute) {
 
 std::string name_of(const DWARFDie& die) { return dw::toString(die.find(dw::DW_AT_name), ""); }
 
+u64 element_count(const DWARFDie& array) {
+    u64 count = 1;
+    for (const DWARFDie& axis : array) {
+        const auto last = number_in(axis, dw::DW_AT_upper_bound);
+        count *= last ? *last + 1 : number_in(axis, dw::DW_AT_count).value_or(0);
+    }
+    return count;
+}
+
 class DwarfReader {
 public:
     explicit DwarfReader(Types& types) : types_(types) {}
@@ -40,7 +49,8 @@ public:
             known_.try_emplace(die.getOffset(), static_cast<TypeId>(types_.size()));
         const TypeId id = known->second;
         if (is_new) {
-            types_.emplace_back();
+            // A member may lead back to this type, through a pointer to an array of them.
+            types_.push_back({.bytes = number_in(die, dw::DW_AT_byte_size).value_or(0)});
             Type type = read(die);
             types_[id] = std::move(type);
         }
@@ -51,7 +61,7 @@ private:
     Type read(const DWARFDie& die) {
         Type type;
         type.name = name_of(die);
-        type.bytes = die.isValid() ? DWARFDie(die).getTypeSize(sizeof(void*)).value_or(0) : 0;
+        type.bytes = number_in(die, dw::DW_AT_byte_size).value_or(0);
         if (die.find(dw::DW_AT_declaration)) {
             return type;
         }
@@ -62,10 +72,16 @@ private:
         case dw::DW_TAG_pointer_type:
         case dw::DW_TAG_reference_type:
         case dw::DW_TAG_rvalue_reference_type:
-        case dw::DW_TAG_array_type:
-            type.kind =
-                die.getTag() == dw::DW_TAG_array_type ? Type::Kind::array : Type::Kind::pointer;
+            type.kind = Type::Kind::pointer;
+            type.bytes = sizeof(void*);
             type.element = add(type_of(die));
+            break;
+        case dw::DW_TAG_array_type:
+            type.element = add(type_of(die));
+            if (types_[type.element].bytes != 0) {
+                type.kind = Type::Kind::array;
+                type.bytes = types_[type.element].bytes * element_count(die);
+            }
             break;
         case dw::DW_TAG_enumeration_type:
             type.kind = Type::Kind::enumeration;

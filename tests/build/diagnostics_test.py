@@ -196,6 +196,8 @@ class Layouts(ProbeTest):
                 enum : signed char { minus = -1 } sign;
                 int Node::*member;
                 double grid[2][3];
+                char long_enough_to_look_negative[200];
+                Node (*rows)[2];
                 wchar_t letter;
                 __int128 wide;
                 float lanes __attribute__((vector_size(16)));
