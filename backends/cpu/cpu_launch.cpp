@@ -1,5 +1,6 @@
 #include "cpu_launch.hpp"
 
+#include "base/threads.hpp"
 #include "block_runner.hpp"
 
 #include <algorithm>
@@ -66,14 +67,18 @@ void CpuLaunch::run(ThreadPool& pool, unsigned cores) noexcept try {
 void CpuLaunch::work() noexcept try {
     if (next_block_ < blocks_) {
         std::unique_ptr<BlockRunner> runner = take_runner();
+        running_kernel = kernel_.runtime;
+        const bool is_complete = runner->run(*this);
+        running_kernel = nullptr;
         // A runner that ran out of memory is dropped, which gives back the stacks that it did get.
-        if (runner->run(*this)) {
+        if (is_complete) {
             keep_runner(std::move(runner));
         } else {
             report_out_of_memory();
         }
     }
 } catch (const std::bad_alloc&) {
+    running_kernel = nullptr;
     report_out_of_memory();
 }
 

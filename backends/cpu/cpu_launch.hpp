@@ -43,7 +43,7 @@ public:
 
     /// Fails the launch, some of whose threads cannot run for lack of memory.
     void report_out_of_memory() const noexcept {
-        kernel_.fail(pattern_, Fault::out_of_memory, cpu_stack_bytes);
+        kernel_.runtime->fail_launch(pattern_, Fault::out_of_memory, cpu_stack_bytes);
     }
 
 private:

@@ -11,7 +11,7 @@ void warn_of_promotions(llvm::Module& module, const IsLibrary& is_library);
 
 // The others see the optimised module, so that code which no kernel reaches does not count.
 
-/// A symbol with no definition, and a variable that needs a constructor or is a thread's own.
+/// A symbol with no definition, and a variable that needs a constructor.
 void check_definitions(llvm::Module& module, const OtherSources& sources, Problems& problems);
 
 /// Instructions and types that no GPU has.

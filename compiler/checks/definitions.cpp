@@ -45,10 +45,6 @@ void check_definitions(llvm::Module& module, const OtherSources& sources, Proble
                               "runs none",
                               readable(variable)),
                          "    Make it constexpr or constinit, or pass it as an argument.\n");
-        } else if (variable.isThreadLocal()) {
-            problems.add(variable,
-                         text("{0} is thread_local, which a GPU lacks", readable(variable)),
-                         "    Make it a local variable.\n");
         }
     }
 }

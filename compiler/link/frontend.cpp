@@ -1,8 +1,27 @@
 #include "link/frontend.hpp"
 
 #include <llvm/Support/FileSystem.h>
+#include <llvm/Support/Regex.h>
 
 namespace accel::cc {
+namespace {
+
+constexpr StringRef constructors = "llvm.global_ctors";
+
+/// For amdgcn, clang lists the constructor of an inline variable with a key of the wrong type, and
+/// no LLVM can read the result. Nothing needs the keys, so this takes them out of the IR's text.
+std::string without_constructor_keys(StringRef ir) {
+    const std::size_t start = ir.find("\n@" + constructors.str() + " =");
+    const StringRef list = ir.substr(start).take_front(ir.substr(start).find('\n', 1));
+    const llvm::Regex key(R"(ptr addrspace\([0-9]+\) @("[^"]*"|[^ ]+) })");
+    std::string mended = list.str();
+    while (key.match(mended)) {
+        mended = key.sub("ptr null }", mended);
+    }
+    return (ir.take_front(start) + mended + ir.substr(start).drop_front(list.size())).str();
+}
+
+} // namespace
 
 Frontend::Frontend(const Settings& job)
     : job_(job), host_(job["host_command"]), library_folders_(job.list("library_folders")),
@@ -36,11 +55,16 @@ Outcome Frontend::compile(const Strings& options, const std::string& source,
     // The driver's -g gives less for nvptx.
     const Strings debug_info{"-Xclang", "-debug-info-kind=standalone", "-Xclang",
                              "-dwarf-version=5"};
+    const Strings command = command_ + debug_info + options + Strings{source, "-o", bitcode};
     Outcome outcome =
-        attempt(command_ + debug_info + options +
-                Strings{"-MD", "-MF", rules, "-MQ", job_["stem"] + ".part", source, "-o", bitcode});
+        attempt(command + Strings{"-MD", "-MF", rules, "-MQ", job_["stem"] + ".part"});
     if (outcome.succeeded) {
         dependencies_ += read_file(rules);
+        if (job_["processor"].starts_with("gfx") &&
+            StringRef(read_file(bitcode)).contains(constructors)) {
+            run(command + Strings{"-S"});
+            write_file(bitcode, without_constructor_keys(read_file(bitcode)));
+        }
     }
     (void)llvm::sys::fs::remove(rules);
     return outcome;
@@ -81,9 +105,11 @@ std::string Frontend::compile_kernel_file() {
 }
 
 Outcome Frontend::compile_other_source(const std::string& source, const std::string& bitcode) {
-    // Code that throws then compiles, and is refused only if a kernel reaches it.
-    const Strings for_host_code{"-w", "-fexceptions", "-fcxx-exceptions", "-fignore-exceptions",
-                                "-frtti"};
+    // Code that throws or has a thread's variable then compiles, and is refused only if a kernel
+    // reaches it.
+    const Strings for_host_code{
+        "-w",     "-fexceptions", "-fcxx-exceptions",     "-fignore-exceptions",
+        "-frtti", "-D__thread=",  "-Dthread_local=static"};
     return compile(for_host_code + host_.forced_includes, source, bitcode);
 }
 

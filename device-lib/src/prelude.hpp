@@ -22,6 +22,9 @@ namespace accel::detail {
 #define _GLIBCXX_THROW_OR_ABORT(exception) (::accel::detail::panic_in_library(#exception))
 
 #if defined(__NVPTX__) || defined(__AMDGCN__)
+// <mutex> then declares no variable of a thread's own, which a GPU lacks.
+#undef _GLIBCXX_HAVE_TLS
+
 // A GPU's stack frames have a fixed size. Without alloca, libraries such as Eigen use the heap.
 #define _ALLOCA_H 1
 #endif

@@ -26,6 +26,15 @@ inline constexpr Place nowhere{"", 0};
 inline constexpr Order guard_acquire = ACCEL_DETAIL_GPU ? Order::relaxed : Order::acquire;
 inline constexpr Order guard_release = ACCEL_DETAIL_GPU ? Order::relaxed : Order::release;
 
+#if !ACCEL_DETAIL_GPU
+namespace target {
+extern __thread CpuThread cpu_thread;
+}
+
+/// See CpuRuntime::fail_launch.
+void fail_launch(const CpuBlock& block, Fault fault, u64 a) noexcept;
+#endif
+
 /// False while the CPU runs a kernel file's static initialisers.
 inline bool in_launch() {
 #if ACCEL_DETAIL_GPU

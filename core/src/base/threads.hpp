@@ -35,6 +35,10 @@ ThreadId this_thread_id() noexcept;
 /// thread-locals before any static object, so every static's destructor sees true.
 bool this_thread_is_ending() noexcept;
 
+struct CpuRuntime;
+/// Null unless this thread is running a kernel.
+inline thread_local const CpuRuntime* running_kernel = nullptr;
+
 /// Waits for another thread where waking the waiter would cost the common case a locked
 /// instruction. It yields at first, and then sleeps.
 class Backoff {

@@ -1,12 +1,15 @@
 // The device library as host code sees it, when it calls a function that it shares with a kernel.
-// It acts as a launch of one thread: text goes to the standard output, and a failure throws.
+// It acts as a launch of one thread: text goes to the standard output, and a failure throws. Where
+// a kernel on the CPU has called that host code, all but the text belongs to the kernel's thread.
 #include "base/errors.hpp"
+#include "base/threads.hpp"
 #include "services/faults.hpp"
 #include "services/print/renderer.hpp"
 #include "services/print/sink.hpp"
 
 #include <accel/kernel.hpp>
 
+#include <array>
 #include <cstdlib>
 #include <cstring>
 #include <thread>
@@ -52,17 +55,26 @@ std::string finish(Message& message) {
 
 namespace target {
 
-__thread CpuThread cpu_thread{&lone_thread, 0};
+CpuThread& this_thread() noexcept {
+    static CpuThread alone{&lone_thread, 0};
+    return running_kernel != nullptr ? running_kernel->this_thread() : alone;
+}
 
 u64 wait_at(Collective collective) {
+    if (running_kernel != nullptr) {
+        return running_kernel->wait_at(collective);
+    }
     const bool is_ballot = collective.kind == Collective::Kind::ballot;
     return is_ballot ? collective.value & collective.lanes : collective.value;
 }
 
 void end_thread() { throw_outside_kernel("a thread that can be ended"); }
 
-void* shared_array(std::size_t, std::size_t, SharedKey, Place) {
-    throw_outside_kernel("shared memory");
+void* shared_array(std::size_t bytes, std::size_t alignment, SharedKey key, Place place) {
+    if (running_kernel == nullptr) {
+        throw_outside_kernel("shared memory");
+    }
+    return running_kernel->shared_array(bytes, alignment, key, place.file, place.line);
 }
 
 void pause(u32) { std::this_thread::yield(); }
@@ -87,10 +99,19 @@ bool begin_panic(Message& message, const char* file, u32 line) {
 
 void end_panic(Message& message) {
     const Place place = collected(message).place;
+    if (running_kernel != nullptr) {
+        // The thread ends without unwinding, so the text must own no memory by then.
+        std::array<char, sizeof(FaultRecord::message)> text;
+        const std::size_t length = finish(message).copy(text.data(), text.size());
+        running_kernel->panic(text.data(), length, place.file, place.line);
+    }
     throw_panic(place, finish(message));
 }
 
 void report_fault(Context*, u32, u32, Fault fault, const char* file, u32 line, u64 a, u64 b) {
+    if (running_kernel != nullptr) {
+        running_kernel->fail(fault, file, line, a, b);
+    }
     throw_panic({file, line}, fault_text(fault, a, b));
 }
 

@@ -11,6 +11,8 @@ namespace accel::detail::target {
 
 __thread CpuThread cpu_thread;
 
+[[gnu::noinline]] CpuThread& this_thread() noexcept { return cpu_thread; }
+
 u64 wait_at(Collective collective) {
     // The block's other threads run on this worker meanwhile, and use its thread-local variables.
     const CpuThread self = cpu_thread;

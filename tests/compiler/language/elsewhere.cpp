@@ -3,6 +3,7 @@
 #include <accel/accel.hpp>
 
 #include <iostream>
+#include <mutex>
 #include <stdexcept>
 
 namespace elsewhere {
@@ -14,14 +15,13 @@ void extend(std::vector<int>& numbers, int which) {
 
 // No kernel reaches what follows, and none of it works on a GPU.
 
-int times_constructed() {
-    static int count = 0;
-    return count++;
-}
-const int first_construction = times_constructed();
+inline const std::string greeting(100, '!');
+static thread_local int greeted = 0;
+std::mutex greeting_mutex;
 
 void greet(const accel::Device& device) {
-    std::cout << device.name();
+    const std::lock_guard lock(greeting_mutex);
+    std::cout << device.name() << greeting << ++greeted;
     throw std::runtime_error("only on the host");
 }
 

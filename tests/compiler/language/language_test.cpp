@@ -135,6 +135,10 @@ TEST_CASE("a value that only one lane sets can be passed to a function that shar
 }
 
 TEST_CASE("functions of other sources have the kernel's position, heap and checks") {
+    if (!LANGUAGE_HAS_GPU_CODE) {
+        std::puts("skipped: without a GPU's code, they are host code and use the host's heap");
+        return;
+    }
     CHECK(after<call_elsewhere>(std::vector(3, 0), Threads{3}, 2) == std::vector{2005, 2015, 2025});
     auto out = buffer_of(std::vector{0});
     const auto result = accel::run<call_elsewhere>(device(), Threads{1}, 4, out);

@@ -3,7 +3,7 @@
 set(ACCEL_CUDA_ARCHITECTURES "")
 set(ACCEL_HIP_ARCHITECTURES "")
 
-add_executable(cpu_backend_test cpu_backend_test.cpp)
+add_executable(cpu_backend_test cpu_backend_test.cpp host_code.cpp)
 target_link_libraries(cpu_backend_test PRIVATE accel::core accel_internal accel_doctest_main)
 target_compile_options(cpu_backend_test PRIVATE -Og)
 accel_add_kernels(cpu_backend_test kernels.hpp)

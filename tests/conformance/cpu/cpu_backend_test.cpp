@@ -265,4 +265,21 @@ TEST_CASE("fork: a child initialises a static that its parent was initialising")
     }));
 }
 
+TEST_CASE("host code that a kernel calls has the kernel's position, block and failures") {
+    const Device cpu = Device::open("cpu").value();
+    const Shape shape{Grid{2}, Block{4}};
+    auto out = cpu.allocate<int>(8).value();
+    run<call_host_code>(cpu, shape, out, 2).value();
+    CHECK(out.download().value() == std::vector{3, 2, 1, 0, 7, 6, 5, 4});
+
+    const auto has = [](const Result<>& result, std::string_view part) {
+        return !result && result.error().kind() == ErrorKind::panic &&
+               result.error().message().find(part) != std::string::npos;
+    };
+    CHECK(has(run<call_host_code>(cpu, shape, out, 3), "3 is odd"));
+    auto too_short = cpu.allocate<int>(7).value();
+    CHECK(has(run<call_host_code>(cpu, shape, too_short, 2), "host_code.cpp:7"));
+    CHECK_THROWS_AS(require_even(3), Exception);
+}
+
 } // namespace

@@ -100,3 +100,13 @@ inline void barrier_in_static(int* out) {
     *out = kept;
 }
 ACCEL_KERNEL(barrier_in_static);
+
+/// host_code.cpp defines these, so they are host code.
+void mirror_in_block(accel::Span<int> out);
+void require_even(int number);
+
+inline void call_host_code(accel::Span<int> out, int number) {
+    require_even(number);
+    mirror_in_block(out);
+}
+ACCEL_KERNEL(call_host_code);

@@ -185,14 +185,12 @@ added_by_accel_add_kernels_at() noexcept;
 #else
 
 extern const KernelFile this_kernel_file;
-
-/// See CpuKernel::fail.
-void fail_launch(const CpuBlock& block, Fault fault, u64 a) noexcept;
+extern const CpuRuntime this_runtime;
 
 template <auto F>
 void run_threads(const CpuBlock& block, const void* bytes, u64 begin, const u64& end) {
     const auto arguments = *static_cast<const ArgumentsOf<F>*>(bytes);
-    target::CpuThread& thread = target::this_thread();
+    CpuThread& thread = target::this_thread();
     thread.block = &block;
     for (u64 index = begin; index < end; ++index) {
         thread.index = index;
@@ -241,7 +239,7 @@ struct Define {
                                          name.text,
                                          MaxThreads,
                                          &this_kernel_file,
-                                         {&run_threads<F>, sizeof(ArgumentsOf<F>), &fail_launch}};
+                                         {&run_threads<F>, sizeof(ArgumentsOf<F>), &this_runtime}};
     static constexpr bool is_exported =
         is_kept(&added_by_accel_add_kernels<Key, hash>,
                 &added_by_accel_add_kernels_at<Key, hash, Path.whole>,

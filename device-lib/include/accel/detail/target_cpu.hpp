@@ -1,7 +1,8 @@
 // The CPU. See target.hpp.
 //
 // Host code compiles this header too. What is only declared here is defined twice: by device-lib,
-// privately for each kernel file, and by core, where it acts as a launch of one thread.
+// privately for each kernel file, and by core, where it acts as the thread of the kernel that
+// called it, or else as a launch of one thread.
 #pragma once
 
 #include <accel/detail/cpu_block.hpp>
@@ -12,17 +13,9 @@
 
 namespace accel::detail::target {
 
-struct CpuThread {
-    const CpuBlock* block;
-    /// Not the type of a u64, so that a store to it cannot alias the end of the loop over threads.
-    unsigned long long index;
-};
-
-extern __thread CpuThread cpu_thread;
-
 /// In position-independent code GCC finds a thread-local's address anew in each turn of a loop, but
 /// it hoists this call.
-[[gnu::const, gnu::noinline]] inline CpuThread& this_thread() noexcept { return cpu_thread; }
+[[gnu::const]] CpuThread& this_thread() noexcept;
 
 /// Returns the operation's result once the other threads have arrived.
 u64 wait_at(Collective collective);

@@ -85,13 +85,33 @@ struct CpuBlock {
     CpuScheduler* scheduler = nullptr;
 };
 
+struct CpuThread {
+    const CpuBlock* block;
+    /// Not the type of a u64, so that a store to it cannot alias the end of the loop over threads.
+    unsigned long long index;
+};
+
+/// A kernel file's own copy of the device library.
+struct CpuRuntime {
+    /// Fails the block's launch, as a panic in its first thread would, and returns. It needs no
+    /// fiber and allocates nothing.
+    void (*fail_launch)(const CpuBlock& block, Fault fault, u64 a) noexcept;
+
+    // With these, host code that a kernel calls acts as that kernel's thread.
+    CpuThread& (*this_thread)() noexcept;
+    u64 (*wait_at)(Collective collective);
+    void* (*shared_array)(std::size_t bytes, std::size_t alignment, SharedKey key, const char* file,
+                          u32 line);
+    /// Neither returns.
+    void (*fail)(Fault fault, const char* file, u32 line, u64 a, u64 b);
+    void (*panic)(const char* text, std::size_t length, const char* file, u32 line);
+};
+
 struct CpuKernel {
     /// Runs the threads from `begin` up to `end`, which the scheduler may lower meanwhile.
     void (*run)(const CpuBlock& block, const void* arguments, u64 begin, const u64& end);
     std::size_t argument_bytes;
-    /// Fails the block's launch, as a panic in its first thread would, and returns. It needs no
-    /// fiber and allocates nothing.
-    void (*fail)(const CpuBlock& block, Fault fault, u64 a) noexcept;
+    const CpuRuntime* runtime;
 };
 
 } // namespace accel::detail
