@@ -29,26 +29,34 @@ SharedLibrary::SharedLibrary(void* handle) : handle_(handle) {
 }
 
 Result<SharedLibrary> SharedLibrary::open(std::string_view what,
-                                          std::span<const std::string> candidates) {
+                                          std::span<const std::string> candidates,
+                                          std::span<const std::string> chosen) {
     constexpr int flags = RTLD_NOW | RTLD_LOCAL;
     // A program that links one release must not get a second runtime beside it.
-    for (const std::string& candidate : candidates) {
-        if (void* handle = dlopen(candidate.c_str(), flags | RTLD_NOLOAD)) {
-            return SharedLibrary(handle);
+    for (const auto group : {chosen, candidates}) {
+        for (const std::string& candidate : group) {
+            if (void* handle = dlopen(candidate.c_str(), flags | RTLD_NOLOAD)) {
+                return SharedLibrary(handle);
+            }
         }
     }
     std::string attempts;
     bool broken = false;
-    for (const std::string& candidate : candidates) {
-        if (void* handle = dlopen(candidate.c_str(), flags)) {
-            return SharedLibrary(handle);
+    for (const auto group : {chosen, candidates}) {
+        for (const std::string& candidate : group) {
+            if (void* handle = dlopen(candidate.c_str(), flags)) {
+                return SharedLibrary(handle);
+            }
+            const char* text = dlerror();
+            const std::string_view reason = text != nullptr ? text : "unknown error";
+            attempts.append(attempts.empty() ? "" : ", ").append(candidate);
+            if (!means_absent(reason, candidate)) {
+                attempts += to_text(" ({})", reason);
+                broken = true;
+            }
         }
-        const char* text = dlerror();
-        const std::string_view reason = text != nullptr ? text : "unknown error";
-        attempts.append(attempts.empty() ? "" : ", ").append(candidate);
-        if (!means_absent(reason, candidate)) {
-            attempts += to_text(" ({})", reason);
-            broken = true;
+        if (broken) {
+            break;
         }
     }
     if (broken) {

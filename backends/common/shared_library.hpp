@@ -24,8 +24,12 @@ public:
     /// Takes a candidate that the process has already loaded, else the first that loads. The error
     /// lists each attempt. It is ErrorKind::no_device if no candidate exists, and
     /// ErrorKind::driver if one exists and cannot be loaded.
+    ///
+    /// `chosen` is where the user has pointed. These are tried first, and if one of them exists, no
+    /// other is loaded in its place.
     static Result<SharedLibrary> open(std::string_view what,
-                                      std::span<const std::string> candidates);
+                                      std::span<const std::string> candidates,
+                                      std::span<const std::string> chosen = {});
 
     /// Leaves the entry empty if the library lacks the symbol.
     template <class Function>

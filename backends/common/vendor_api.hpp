@@ -67,6 +67,9 @@ struct VendorApi {
         return static_cast<const Api&>(*this).error(code, entry.name);
     }
 
+    /// Called when a query has answered that work is not ready. A table may hide it.
+    void after_not_ready() const {}
+
     /// Whether the library has every optional entry point for graphs.
     bool has_graphs = true;
     /// The file that the entry points came from.

@@ -327,8 +327,12 @@ private:
     Result<bool> query(const EntryPoint<Function>& entry, Handle handle) {
         return in_context([&]() -> Result<bool> {
             const auto code = entry.function(handle);
-            if (code == typename Api::Status{} || code == Api::not_ready) {
-                return code != Api::not_ready;
+            if (code == Api::not_ready) {
+                api_.after_not_ready();
+                return false;
+            }
+            if (code == typename Api::Status{}) {
+                return true;
             }
             return api_.error(code, entry.name);
         });

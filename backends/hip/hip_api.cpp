@@ -22,8 +22,7 @@ Diagnosis diagnose(hipError_t code, Version version) {
     case hipErrorOutOfMemory:
         return {ErrorKind::out_of_memory, ""};
     case hipErrorNoDevice:
-        return {ErrorKind::no_device, "check rocminfo, HIP_VISIBLE_DEVICES, and that this user can "
-                                      "open /dev/kfd (the render group)"};
+        return {ErrorKind::no_device, ""};
     case hipErrorInsufficientDriver:
         return {ErrorKind::driver, "update the amdgpu kernel driver"};
     case hipErrorInvalidValue:
@@ -67,27 +66,25 @@ Diagnosis diagnose(hipError_t code, Version version) {
 
 } // namespace
 
-std::vector<std::string> rocm_candidates(std::initializer_list<const char*> files) {
-    std::vector<std::string> folders{""};
-    if (const char* root = secure_getenv("ROCM_PATH"); root != nullptr && *root != 0) {
-        folders.push_back(std::string(root) + "/lib/");
-    }
-    if (const char* usual = "/opt/rocm/lib/"; folders.back() != usual) {
-        folders.emplace_back(usual);
-    }
-    std::vector<std::string> candidates;
-    for (const std::string& folder : folders) {
-        for (const char* file : files) {
-            candidates.push_back(folder + file);
+Result<SharedLibrary> open_rocm_library(std::string_view what,
+                                        std::initializer_list<const char*> files) {
+    const char* const root = secure_getenv("ROCM_PATH");
+    std::vector<std::string> chosen;
+    std::vector<std::string> others;
+    for (const char* file : files) {
+        if (root != nullptr && *root != 0) {
+            chosen.push_back(to_text("{}/lib/{}", root, file));
         }
+        others.emplace_back(file);
+        others.push_back(to_text("/opt/rocm/lib/{}", file));
     }
-    return candidates;
+    return SharedLibrary::open(what, others, chosen);
 }
 
 Result<Api> Api::load() {
-    const auto candidates =
-        rocm_candidates({"libamdhip64.so.7", "libamdhip64.so.6", "libamdhip64.so.5"});
-    ACCEL_TRY(auto library, SharedLibrary::open("the HIP runtime", candidates));
+    ACCEL_TRY(auto library,
+              open_rocm_library("the HIP runtime",
+                                {"libamdhip64.so.7", "libamdhip64.so.6", "libamdhip64.so.5"}));
     Api api;
     api.path = library.path();
     ACCEL_HIP_REQUIRED(ACCEL_REQUIRE_ENTRY)
@@ -105,6 +102,7 @@ Result<Api> Api::load() {
 }
 
 Error Api::error(hipError_t code, const char* call) const {
+    clear_last_error();
     return vendor_error(call, static_cast<int>(code), error_name.function(code),
                         error_text.function(code), diagnose(code, version));
 }

@@ -18,6 +18,7 @@
     X(get_version, hipRuntimeGetVersion, "")                                                       \
     X(error_name, hipGetErrorName, "")                                                             \
     X(error_text, hipGetErrorString, "")                                                           \
+    X(take_last_error, hipGetLastError, "")                                                        \
     X(device_count, hipGetDeviceCount, "")                                                         \
     X(device_name, hipDeviceGetName, "")                                                           \
     X(device_attribute, hipDeviceGetAttribute, "")                                                 \
@@ -131,11 +132,40 @@ struct Api : VendorApi<Api> {
     /// 5.2 runs a module launch at once instead of capturing it. 6.2 is the oldest release whose
     /// capture of launches, copies and fills has been checked against its source.
     [[nodiscard]] bool can_capture() const { return has_graphs && version >= Version{6, 2}; }
+
+    // Faults of some releases, which the driver works around. docs/amd.md lists them.
+    /// A fill that starts and ends inside one word of 8 bytes runs on without end.
+    [[nodiscard]] bool overruns_short_fills() const { return version < Version{5, 6}; }
+    /// A fill in a graph keeps its value in memory that later launches reuse.
+    [[nodiscard]] bool spoils_captured_fills() const {
+        return version >= Version{6, 4} && version < Version{7, 1};
+    }
+    /// 6.3 does, and recent releases do not. Assuming it of one that does not only refuses more.
+    [[nodiscard]] bool cuts_large_stacks() const { return version < Version{7, 2}; }
+
+    /// Whether the program has destroyed a stream of its own. Earlier releases cannot tell, and do
+    /// not need to.
+    [[nodiscard]] bool has_destroyed(hipStream_t stream) const {
+        const bool is_default = reinterpret_cast<std::uintptr_t>(stream) <= 1;
+        return !is_default && version >= Version{5, 6} && stream_device &&
+               stream_device.function(stream) < 0;
+    }
+
+    /// Keeps a failure of accel's call from the program's next hipGetLastError.
+    void clear_last_error() const { static_cast<void>(take_last_error.function()); }
+    /// Release 7 does not count this as an error, and may be holding one of the program's.
+    void after_not_ready() const {
+        if (version.major < 7) {
+            clear_last_error();
+        }
+    }
+    /// Also clears it.
     [[gnu::cold]] [[nodiscard]] Error error(hipError_t code, const char* call) const;
 };
 
-/// Where a library with one of these names may be: on the loader's path, under ROCM_PATH, under
-/// /opt/rocm.
-std::vector<std::string> rocm_candidates(std::initializer_list<const char*> files);
+/// Opens one of `files`, which are listed newest first: the one that the process has loaded, else
+/// one under ROCM_PATH, else the newest on the loader's path or under /opt/rocm.
+Result<SharedLibrary> open_rocm_library(std::string_view what,
+                                        std::initializer_list<const char*> files);
 
 } // namespace accel::detail::hip

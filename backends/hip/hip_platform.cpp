@@ -1,6 +1,8 @@
 // Loading the HIP runtime and describing its devices.
 #include "../backends.hpp"
+#include "hip_callbacks.hpp"
 #include "hip_driver.hpp"
+#include "hip_no_gpu.hpp"
 
 #include <array>
 #include <cstring>
@@ -17,10 +19,10 @@ struct Roctx {
     static const Roctx& get() {
         static const Roctx roctx = [] {
             Roctx found;
-            const auto candidates =
-                hip::rocm_candidates({"librocprofiler-sdk-roctx.so.1",
-                                      "librocprofiler-sdk-roctx.so.0", "libroctx64.so.4"});
-            if (const auto library = SharedLibrary::open("roctx", candidates)) {
+            const auto library = hip::open_rocm_library("roctx", {"librocprofiler-sdk-roctx.so.1",
+                                                                  "librocprofiler-sdk-roctx.so.0",
+                                                                  "libroctx64.so.4"});
+            if (library) {
                 library.value().find(found.push, "roctxRangePushA");
                 library.value().find(found.pop, "roctxRangePop");
             }
@@ -47,6 +49,10 @@ public:
         info.name = name.front() != 0 ? name.data() : "AMD GPU";
         ACCEL_TRY(api_(api_.total_memory, &info.memory, ordinal));
 
+        int least_priority = 0;
+        int greatest_priority = 0;
+        ACCEL_TRY(api_(api_.priority_range, &least_priority, &greatest_priority));
+
         AttributeReader get(api_, ordinal);
         info.compute_units = get(hipDeviceAttributeMultiprocessorCount);
         info.wave_size = get(hipDeviceAttributeWarpSize);
@@ -64,7 +70,7 @@ public:
         info.capabilities = {
             .managed_memory = get(hipDeviceAttributeManagedMemory) != 0,
             .registered_memory = get(hipDeviceAttributeCanMapHostMemory) != 0,
-            .stream_priorities = true,
+            .stream_priorities = least_priority != greatest_priority,
             .foreign_modules = true,
             .stack_size = api_.get_limit && api_.set_limit,
             .native_handles = true,
@@ -105,6 +111,8 @@ public:
         }
     }
 
+    bool abandon_callbacks() override { return hip::abandon_running_callbacks(); }
+
 private:
     [[nodiscard]] Result<std::string> architecture(int ordinal) const {
         alignas(std::max_align_t) std::array<char, hip::properties_since_6.size> properties{};
@@ -117,8 +125,7 @@ private:
     int count_;
 };
 
-/// Returns the number of devices.
-Result<int> start_hip(hip::Api& api) {
+Result<int> count_hip_devices(const hip::Api& api) {
     // With no GPU, 5.2 fails hipInit with hipErrorInvalidDevice. Only the count says why.
     const auto started = api(api.init, 0U);
     if (!started && started.error().vendor_code() != hipErrorInvalidDevice) {
@@ -130,6 +137,19 @@ Result<int> start_hip(hip::Api& api) {
         return api.error(hipErrorNoDevice, api.device_count.name);
     }
     ACCEL_TRY(started);
+    return count;
+}
+
+/// Returns the number of devices.
+Result<int> start_hip(hip::Api& api) {
+    const Result<int> count = count_hip_devices(api);
+    if (!count) {
+        const Error& error = count.error();
+        return error.kind() != ErrorKind::no_device
+                   ? error
+                   : Error(error.kind(), error.message() + "; " + hip::why_no_gpu(),
+                           error.vendor_code());
+    }
     int version = 0;
     ACCEL_TRY(api(api.get_version, &version));
     api.version = {version / 10'000'000, version / 100'000 % 100};

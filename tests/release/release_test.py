@@ -71,7 +71,16 @@ def main(commit: str, cmake: str, build: str, folder: str, *options: str) -> int
     run(cmake, "--build", binary)
     ctest = (Path(cmake).with_name("ctest"), "--test-dir", binary, "--output-on-failure")
     for suite in SUITES:
-        run(*ctest, "--no-tests=error", "-R", suite, "-E", "emulated", ACCEL_TEST_SMALL="1")
+        run(
+            *ctest,
+            "--no-tests=error",
+            "-R",
+            suite,
+            "-E",
+            "emulated",
+            ACCEL_TEST_SMALL="1",
+            ROCM_PATH="",
+        )
     return 0
 
 

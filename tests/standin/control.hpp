@@ -25,6 +25,11 @@ struct Control {
     std::atomic<bool> fault_next_kernel = false;
     /// If not 0, replaces the size of each device's memory.
     std::atomic<std::size_t> memory = 0;
+    /// If not 0, what the driver gives as that size, while it has all of it to allocate.
+    std::atomic<std::size_t> stated_memory = 0;
+    /// If not 0, the version that HIP gives. It then has the habits and faults of that release.
+    std::atomic<int> hip_version = 0;
+    std::atomic<bool> has_priorities = true;
     std::atomic<int> device_count = 2;
     /// A bit for each device that is an integrated GPU.
     std::atomic<unsigned> integrated = 0;

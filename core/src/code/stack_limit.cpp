@@ -19,7 +19,8 @@ Result<> StackLimit::make_room_for_frame(std::size_t bytes) {
     // Raising the limit costs memory for every resident thread, which a small frame is not worth.
     constexpr std::size_t small_frame = 512;
     const std::lock_guard lock(mutex_);
-    if (!device_.info.capabilities.stack_size || bytes <= std::max(small_frame, largest_frame_)) {
+    if (!device_.info.capabilities.stack_size || device_.traits.adds_frames_to_stacks ||
+        bytes <= std::max(small_frame, largest_frame_)) {
         return success();
     }
     ACCEL_TRY(const std::size_t current, device_.modules->stack_size());

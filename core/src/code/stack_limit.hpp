@@ -5,7 +5,8 @@
 namespace accel::detail {
 
 /// The size of each thread's stack on a device. Where calls recurse, a driver sizes the stack for
-/// the kernel's own frame alone, so a large frame is added to the limit here.
+/// the kernel's own frame alone, so a large frame is added to the limit here, unless the
+/// backend does that itself.
 class StackLimit {
 public:
     explicit StackLimit(const DeviceCode& device) : device_(device) {}

@@ -21,7 +21,7 @@ public:
     Timelines timelines{gate, *driver};
 
     Pool pool;
-    Staging staging{gate, *driver, pool};
+    Staging staging{info, traits, gate, *driver, pool};
     const DeviceMemory memory{info, traits, gate, *driver, timelines, pool, staging};
 
     const DeviceCode code{info, traits, platform.version(), gate, pool, *driver, driver->modules()};

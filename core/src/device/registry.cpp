@@ -56,6 +56,12 @@ void at_exit() {
             state->gate.shut();
         }
     }
+    Platform* const platform = registry.backends[Index].platform;
+    if (platform != nullptr && platform->abandon_callbacks()) {
+        // A drop that was waiting for the callback must leave the driver before its teardown.
+        cleanup_worker().wait_until_idle(std::chrono::steady_clock::now() +
+                                         std::chrono::seconds(1));
+    }
 }
 
 /// With the registry locked.

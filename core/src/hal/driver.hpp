@@ -23,6 +23,14 @@ struct DeviceTraits {
     std::uint32_t groups_per_compute_unit = 1;
     /// The CMake setting that lists the architectures of this device's images.
     const char* architectures_setting = "";
+    /// Streams of one priority share a few hardware queues, so one that is held up holds others.
+    bool streams_share_queues = false;
+    /// A copy to the device is reliable only from pinned memory.
+    bool may_lose_plain_uploads = false;
+    /// ModuleDriver::set_stack_size means what a thread gets beyond its kernel's own frame.
+    bool adds_frames_to_stacks = false;
+    /// A graph that holds a fill is slower than its steps.
+    bool fills_slowly_in_graphs = false;
 };
 
 /// The roles that every backend has, and the way to those that only some have. Core's classes take

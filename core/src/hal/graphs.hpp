@@ -11,7 +11,7 @@ using GraphHandle = struct OpaqueGraph*;
 class GraphDriver {
 public:
     /// Makes a graph of the launches, copies and fills that `issue` enqueues, without restricting
-    /// other threads.
+    /// other threads. Null means that a call of the program's on another thread has spoilt it.
     virtual Result<GraphHandle> capture(StreamHandle stream, FunctionRef<Result<>()> issue) = 0;
     virtual Result<> replay(StreamHandle stream, GraphHandle graph) = 0;
     virtual Result<> destroy_graph(GraphHandle graph) = 0;

@@ -36,6 +36,9 @@ public:
     /// Opens and closes a named range for the vendor's profiler, where its library is present.
     virtual void push_range(const char* name) = 0;
     virtual void pop_range() = 0;
+    /// Called at exit, after the wait for unfinished work. A driver whose teardown would wait for a
+    /// running callback lets go of it here, and runs no more. Returns whether one was running.
+    virtual bool abandon_callbacks() { return false; }
 
 protected:
     ~Platform() = default;

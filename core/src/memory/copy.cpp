@@ -74,6 +74,49 @@ Direction direction_between(MemoryKind from, MemoryKind to) {
     return uploads ? Direction::to_device : Direction::inferred;
 }
 
+/// Calls `move(piece)` for parts of the copy that have one plane, and at most `most` bytes.
+Result<> in_pieces(const Copy& copy, std::size_t most, FunctionRef<Result<>(const Copy&)> move) {
+    const CopySize& size = copy.size;
+    const std::size_t width = std::min(size.width, most);
+    const std::size_t rows = std::min(size.rows, most / width);
+    for (std::size_t plane = 0; plane < size.planes; ++plane) {
+        for (std::size_t row = 0; row < size.rows; row += rows) {
+            for (std::size_t column = 0; column < size.width; column += width) {
+                const CopySize piece{std::min(width, size.width - column),
+                                     std::min(rows, size.rows - row)};
+                const auto cut = [&](const CopyEnd& end) {
+                    const std::size_t bytes =
+                        pitched_length(piece.rows, end.row_pitch, piece.width);
+                    return CopyEnd{{end.bytes.owner, end.at(plane, row) + column, bytes},
+                                   end.row_pitch};
+                };
+                ACCEL_TRY(move({cut(copy.from), cut(copy.to), piece}));
+            }
+        }
+    }
+    return success();
+}
+
+/// The rows of `piece`, with no gaps, at a plain address.
+CopyEnd packed_at(void* address, const Copy& piece) {
+    return {{nullptr, address, piece.size.bytes()}, piece.size.width};
+}
+
+Result<> issue_and_wait(const DeviceMemory& device, const DriverCopy& calls) {
+    return device.staging.now(
+        [&](QueueDriver& driver, StreamHandle stream) { return calls.issue(driver, stream); });
+}
+
+Result<> upload_through_pinned(const DeviceMemory& device, const Copy& copy) {
+    const std::size_t most = std::min(copy.size.bytes(), Staging::min_bytes(Direction::to_device));
+    ACCEL_TRY(const auto room, device.pool.take(MemoryKind::pinned, most));
+    return in_pieces(copy, most, [&](const Copy& piece) {
+        const CopyEnd pinned = packed_at(room->address, piece);
+        copy_on_host({piece.from, pinned, piece.size});
+        return issue_and_wait(device, DriverCopy({pinned, piece.to, piece.size}));
+    });
+}
+
 /// One end is the device's memory. The other is too, or the host can reach it.
 Result<> copy_through_driver(const DeviceMemory& device, Copy copy) {
     for (CopyEnd* end : {&copy.from, &copy.to}) {
@@ -89,37 +132,22 @@ Result<> copy_through_driver(const DeviceMemory& device, Copy copy) {
             return device.staging.copy(copy.to.at(0), copy.from.at(0), copy.size.width,
                                        calls.direction());
         }
-        return device.staging.now(
-            [&](QueueDriver& driver, StreamHandle stream) { return calls.issue(driver, stream); });
+        return copy.from.is_plain() && device.traits.may_lose_plain_uploads
+                   ? upload_through_pinned(device, copy)
+                   : issue_and_wait(device, calls);
     };
     return device.gate.call([&] { return device.pool.retrying(attempt); });
 }
 
 Result<> relay(const Copy& copy) {
-    const CopySize& size = copy.size;
-    const std::size_t width = std::min(size.width, relay_bytes);
-    const std::size_t rows = std::min(size.rows, relay_bytes / width);
-    const auto room = std::make_unique_for_overwrite<std::byte[]>(width * rows);
-    for (std::size_t plane = 0; plane < size.planes; ++plane) {
-        for (std::size_t row = 0; row < size.rows; row += rows) {
-            for (std::size_t column = 0; column < size.width; column += width) {
-                const CopySize piece{std::min(width, size.width - column),
-                                     std::min(rows, size.rows - row)};
-                const auto cut = [&](const CopyEnd& end) {
-                    const std::size_t bytes =
-                        pitched_length(piece.rows, end.row_pitch, piece.width);
-                    return CopyEnd{{end.bytes.owner, end.at(plane, row) + column, bytes},
-                                   end.row_pitch};
-                };
-                const CopyEnd host{{nullptr, room.get(), piece.bytes()}, piece.width};
-                ACCEL_TRY(copy_through_driver(copy.from.bytes.owner->device(),
-                                              {cut(copy.from), host, piece}));
-                ACCEL_TRY(copy_through_driver(copy.to.bytes.owner->device(),
-                                              {host, cut(copy.to), piece}));
-            }
-        }
-    }
-    return success();
+    const std::size_t most = std::min(copy.size.bytes(), relay_bytes);
+    const auto room = std::make_unique_for_overwrite<std::byte[]>(most);
+    return in_pieces(copy, most, [&](const Copy& piece) -> Result<> {
+        const CopyEnd host = packed_at(room.get(), piece);
+        ACCEL_TRY(
+            copy_through_driver(copy.from.bytes.owner->device(), {piece.from, host, piece.size}));
+        return copy_through_driver(copy.to.bytes.owner->device(), {host, piece.to, piece.size});
+    });
 }
 
 Result<> route(const Copy& copy) {

@@ -145,6 +145,17 @@ Result<PooledBlock> Pool::take(MemoryKind kind, std::size_t bytes, Timeline* str
     return PooledBlock(block.release(), {this});
 }
 
+/// An integrated GPU may have more memory free than its driver gives as its total.
+Result<> Pool::check_large(MemoryKind kind, std::size_t bytes) {
+    if (kind == MemoryKind::device && bytes <= max_request) {
+        ACCEL_TRY(const std::size_t free, driver_.free_memory());
+        if (bytes <= free + totals(kind).cached) {
+            return success();
+        }
+    }
+    return exhausted(kind, bytes, 0);
+}
+
 Error Pool::exhausted(MemoryKind kind, std::size_t bytes, int vendor_code) {
     static constexpr std::array names{"device", "pinned", "managed"};
     std::string message =

@@ -51,7 +51,7 @@ public:
     /// An error if no amount of trimming could make room for such a block.
     Result<> check_possible(MemoryKind kind, std::size_t bytes) {
         if (bytes > (kind == MemoryKind::device ? device_bytes_ : max_request)) [[unlikely]] {
-            return exhausted(kind, bytes, 0);
+            return check_large(kind, bytes);
         }
         return success();
     }
@@ -122,6 +122,7 @@ private:
                       Points* obstacles);
     Result<> make_room(Blocks which);
     Result<> release(Blocks which);
+    Result<> check_large(MemoryKind kind, std::size_t bytes);
     Error exhausted(MemoryKind kind, std::size_t bytes, int vendor_code);
 
     MemoryDriver& driver_;

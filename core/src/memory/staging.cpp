@@ -13,6 +13,7 @@ constexpr std::size_t max_chunk = std::size_t{2} << 20;
 /// A stream with two pinned halves: the host fills or empties one while the other is on the bus.
 struct Staging::Channel {
     StreamHandle stream = nullptr;
+    int priority = 0;
     std::array<EventHandle, 2> events{};
     PooledBlock memory;
 
@@ -40,9 +41,12 @@ struct Staging::Transfer {
     }
 };
 
-Staging::Staging(Gate& gate, QueueDriver& driver, Pool& pool)
-    : gate_(gate), driver_(driver), pool_(pool),
-      ways_(std::clamp(available_cores() * 3 / 4, 2U, 12U)), threads_(ways_ - 1) {}
+Staging::Staging(const DeviceInfo& info, const DeviceTraits& traits, Gate& gate,
+                 QueueDriver& driver, Pool& pool)
+    : traits_(traits), has_priorities_(info.capabilities.stream_priorities),
+      priority_(has_priorities_ && traits.streams_share_queues ? 1 : 0), gate_(gate),
+      driver_(driver), pool_(pool), ways_(std::clamp(available_cores() * 3 / 4, 2U, 12U)),
+      threads_(ways_ - 1) {}
 
 Staging::~Staging() {
     for (const auto& channel : idle_) {
@@ -55,15 +59,37 @@ Staging::~Staging() {
     }
 }
 
+int Staging::priority_for_user(int wanted) {
+    if (!has_priorities_) {
+        return 0;
+    }
+    if (!traits_.streams_share_queues) {
+        return wanted;
+    }
+    // The high priority is accel's until the user wants it. The low one is kept free for then.
+    if (wanted > 0) {
+        priority_ = -1;
+    }
+    return std::max(wanted, 0);
+}
+
 Result<> Staging::with_channel(FunctionRef<Result<>(Channel&)> body) {
+    const int wanted = priority_;
     std::unique_ptr<Channel> channel;
-    if (const std::lock_guard lock(mutex_); !idle_.empty()) {
-        channel = std::move(idle_.back());
-        idle_.pop_back();
+    {
+        const std::lock_guard lock(mutex_);
+        const auto found =
+            std::ranges::find_if(idle_.rbegin(), idle_.rend(),
+                                 [&](const auto& idle) { return idle->priority == wanted; });
+        if (found != idle_.rend()) {
+            channel = std::move(*found);
+            idle_.erase(std::next(found).base());
+        }
     }
     if (!channel) {
         channel = std::make_unique<Channel>();
-        ACCEL_TRY(channel->stream, driver_.create_stream(0));
+        channel->priority = wanted;
+        ACCEL_TRY(channel->stream, driver_.create_stream(wanted));
     }
     FirstError first;
     first.note(without_throwing([&] { return body(*channel); }));
@@ -75,6 +101,17 @@ Result<> Staging::with_channel(FunctionRef<Result<>(Channel&)> body) {
 
 Result<> Staging::now(FunctionRef<Result<>(QueueDriver&, StreamHandle)> issue) {
     return with_channel([&](Channel& channel) { return issue(driver_, channel.stream); });
+}
+
+Result<> Staging::send(void* to, const void* from, std::size_t bytes) {
+    PooledBlock pinned;
+    if (traits_.may_lose_plain_uploads) {
+        ACCEL_TRY(pinned, pool_.take(MemoryKind::pinned, bytes));
+        from = std::memcpy(pinned->address, from, bytes);
+    }
+    return with_channel([&](Channel& channel) {
+        return driver_.copy(channel.stream, {to, from, bytes, Direction::to_device});
+    });
 }
 
 Result<> Staging::equip(Channel& channel) {

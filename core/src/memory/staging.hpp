@@ -3,11 +3,15 @@
 
 #include "base/function_ref.hpp"
 #include "base/thread_pool.hpp"
+#include "hal/platform.hpp"
 #include "memory/pool.hpp"
 
 namespace accel::detail {
 
 /// Keeps native streams of its own for calls that wait. Any thread may use it.
+///
+/// Where streams of one priority share hardware queues, these have a priority that no stream of the
+/// user's has, and so never wait behind one.
 class Staging {
 public:
     /// Below this, waking threads costs more than it saves. Drivers upload small ranges well.
@@ -15,10 +19,19 @@ public:
         return std::size_t{direction == Direction::to_device ? 6U : 2U} << 20;
     }
 
-    Staging(Gate& gate, QueueDriver& driver, Pool& pool);
+    Staging(const DeviceInfo& info, const DeviceTraits& traits, Gate& gate, QueueDriver& driver,
+            Pool& pool);
     Staging(const Staging&) = delete;
     Staging& operator=(const Staging&) = delete;
     ~Staging();
+
+    /// The priority of accel's own streams.
+    [[nodiscard]] int priority() const { return priority_; }
+    /// The priority to give a new stream for which the user wants `wanted`.
+    int priority_for_user(int wanted);
+
+    /// Copies a few bytes of plain host memory to the device, and waits.
+    Result<> send(void* to, const void* from, std::size_t bytes);
 
     /// Enqueues with `issue` on an idle stream, and waits.
     Result<> now(FunctionRef<Result<>(QueueDriver&, StreamHandle)> issue);
@@ -36,6 +49,9 @@ private:
     Result<> upload(Channel& channel, Transfer& transfer);
     Result<> download(Channel& channel, Transfer& transfer);
 
+    const DeviceTraits& traits_;
+    const bool has_priorities_;
+    std::atomic<int> priority_;
     Gate& gate_;
     QueueDriver& driver_;
     Pool& pool_;

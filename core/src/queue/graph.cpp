@@ -22,6 +22,7 @@ Result<> Recorder::submit(const Needs& needs, const Command& command) {
     work_.uses |= needs.uses;
     work_.may_stall |= needs.may_stall;
     work_.has_callbacks |= needs.is_callback;
+    work_.has_fills |= needs.is_fill || (needs.uses & uses_heap) != 0;
     work_.commands.push_back(std::move(kept));
     return success();
 }
@@ -75,12 +76,20 @@ Result<> RecordedGraph::issue(Placement placement, bool& has_started) {
         const u32 number = std::exchange(placement.launch, 0);
         ACCEL_TRY(placement.driver.fill(placement.stream, replay, number, 4, 1));
     }
-    if (device_.graphs == nullptr || work_.has_callbacks || work_.commands.empty()) {
+    GraphHandle graph = nullptr;
+    if (suits_the_driver()) {
+        ACCEL_TRY(graph, instance_for(placement));
+    }
+    if (graph == nullptr) {
         has_started = true;
         return issue_each(placement);
     }
-    ACCEL_TRY(auto* graph, instance_for(placement));
     return device_.graphs->replay(placement.stream, graph);
+}
+
+bool RecordedGraph::suits_the_driver() const {
+    return device_.graphs != nullptr && !work_.has_callbacks && !work_.commands.empty() &&
+           !(work_.has_fills && device_.memory.traits.fills_slowly_in_graphs);
 }
 
 Result<> RecordedGraph::issue_each(const Placement& placement) const {
@@ -104,13 +113,15 @@ Result<GraphHandle> RecordedGraph::instance_for(const Placement& placement) {
     }
     instances_.reserve(instances_.size() + 1);
     ACCEL_TRY(auto* handle, capture(placement));
-    instances_.push_back({placement.services, placement.heap.serial, handle, placement.point});
+    if (handle != nullptr) {
+        instances_.push_back({placement.services, placement.heap.serial, handle, placement.point});
+    }
     return handle;
 }
 
 /// On a stream of its own, since other threads may wait on or query the real one.
 Result<GraphHandle> RecordedGraph::capture(Placement placement) const {
-    ACCEL_TRY(placement.stream, device_.driver.create_stream(0));
+    ACCEL_TRY(placement.stream, device_.driver.create_stream(device_.memory.staging.priority()));
     auto graph = device_.graphs->capture(placement.stream, [&] { return issue_each(placement); });
     device_.memory.gate.defer(device_.driver.destroy(placement.stream));
     return graph;

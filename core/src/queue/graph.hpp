@@ -15,6 +15,8 @@ struct RecordedWork {
     u32 uses = 0;
     bool may_stall = false;
     bool has_callbacks = false;
+    /// Emptying a heap is a fill too.
+    bool has_fills = false;
 };
 
 /// What stands behind the stream that Graph::record passes to its body.
@@ -56,6 +58,8 @@ private:
 
     Result<> issue(Placement placement, bool& has_started);
     Result<> issue_each(const Placement& placement) const;
+    [[nodiscard]] bool suits_the_driver() const;
+    /// Null if the driver could not make one this time.
     Result<GraphHandle> instance_for(const Placement& placement);
     Result<GraphHandle> capture(Placement placement) const;
     Result<> destroy_stale_instances();

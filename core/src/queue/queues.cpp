@@ -4,7 +4,7 @@ namespace accel::detail {
 
 Result<std::unique_ptr<Queue>> Queues::make(Priority priority, Queue::Kind kind) {
     const DeviceMemory& memory = device_.memory;
-    const int level = memory.info.capabilities.stream_priorities ? static_cast<int>(priority) : 0;
+    const int level = memory.staging.priority_for_user(static_cast<int>(priority));
     return memory.pool.retrying([&]() -> Result<std::unique_ptr<Queue>> {
         ACCEL_TRY(auto* handle, device_.driver.create_stream(level));
         try {

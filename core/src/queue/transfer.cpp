@@ -32,7 +32,8 @@ Result<> upload_staged(Target& target, const Copy& copy) {
 Result<> submit_fill(Target& target, const Fill& fill) {
     const BufferUse use = fill.target();
     ACCEL_TRY(check_device(use.bytes, target.device().memory));
-    return target.submit({{&use, 1}}, CommandOf([fill](const Placement& placement) {
+    return target.submit({.buffers = {&use, 1}, .is_fill = true},
+                         CommandOf([fill](const Placement& placement) {
                              return fill.issue(placement.driver, placement.stream);
                          }));
 }

@@ -27,6 +27,7 @@ struct Needs {
     bool may_stall = false;
     /// It is a stream callback, which no driver's graph can hold.
     bool is_callback = false;
+    bool is_fill = false;
 };
 
 /// A piece of work's place in a stream, and the services that it has there.

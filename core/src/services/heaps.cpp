@@ -81,11 +81,9 @@ Result<HeapLease> Heaps::create(Point work) {
     lease.address = heap->block->as<std::byte>();
 
     const Heap header{lease.address + lease.control_bytes, heap->capacity, shards, 0, 0};
-    ACCEL_TRY(device_.staging.now([&](QueueDriver& driver, StreamHandle stream) -> Result<> {
-        ACCEL_TRY(
-            driver.copy(stream, {lease.address, &header, sizeof header, Direction::to_device}));
-        return lease.empty(driver, stream);
-    }));
+    ACCEL_TRY(device_.staging.send(lease.address, &header, sizeof header));
+    ACCEL_TRY(device_.staging.now(
+        [&](QueueDriver& driver, StreamHandle stream) { return lease.empty(driver, stream); }));
     heap->users.add(work);
 
     const std::lock_guard lock(mutex_);

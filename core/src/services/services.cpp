@@ -37,13 +37,13 @@ Services::~Services() { stop_serving(); }
 Result<> Services::write_context(std::size_t offset, const void* part, std::size_t bytes,
                                  void* zeroed, std::size_t zeroed_bytes) {
     // Not on the stream itself, which may be held up: no kernel reads this part yet.
-    return device_.memory.staging.now([&](QueueDriver& driver, StreamHandle stream) -> Result<> {
-        if (zeroed != nullptr) {
-            ACCEL_TRY(driver.fill(stream, zeroed, 0, 1, zeroed_bytes));
-        }
-        return driver.copy(stream,
-                           {context_->as<std::byte>() + offset, part, bytes, Direction::to_device});
-    });
+    Staging& staging = device_.memory.staging;
+    if (zeroed != nullptr) {
+        ACCEL_TRY(staging.now([&](QueueDriver& driver, StreamHandle stream) {
+            return driver.fill(stream, zeroed, 0, 1, zeroed_bytes);
+        }));
+    }
+    return staging.send(context_->as<std::byte>() + offset, part, bytes);
 }
 
 Result<> Services::attach(u32 uses) {

@@ -9,10 +9,26 @@
 #define STANDIN_END(...) STANDIN_ENTER(takes_effect, __VA_ARGS__)
 
 #define STANDIN_ENTER(on_failure, ...)                                                             \
-    return static_cast<Status>(Machine::enter(                                                     \
-        __func__, OnFailure::on_failure, [&]([[maybe_unused]] Machine& machine) { __VA_ARGS__; }))
+    return static_cast<Status>(                                                                    \
+        remember(Machine::enter(__func__, OnFailure::on_failure,                                   \
+                                [&]([[maybe_unused]] Machine& machine) { __VA_ARGS__; })))
 
 namespace accel::standin {
+
+inline int hip_version() {
+    return control().hip_version != 0 ? control().hip_version.load() : personality.version;
+}
+
+/// What hipGetLastError returns.
+inline thread_local int last_error = ok;
+
+/// Before release 7 that is the last call's result. From then on it is the last failure.
+inline int remember(int code) {
+    if (hip_version() < 70'000'000 || (code != ok && code != not_ready)) {
+        last_error = code;
+    }
+    return code;
+}
 
 template <class Handle>
 void give(Handle* out, void* handle) {

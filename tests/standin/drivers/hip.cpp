@@ -74,6 +74,34 @@ int attribute_of(const Hardware& hardware, int device, hipDeviceAttribute_t attr
     }
 }
 
+std::size_t stated_memory(const Machine& machine) {
+    return control().stated_memory != 0 ? control().stated_memory.load() : machine.total_memory();
+}
+
+void checked_copy(Machine& machine, hipStream_t stream, const accel::detail::CopyRequest& request) {
+    demand(machine.kind_at(request.from) || machine.kind_at(request.to) != Memory::device,
+           "RDNA 3 can lose a copy from pageable memory");
+    machine.copy(stream, request);
+}
+
+void checked_fill(Machine& machine, hipStream_t stream, void* to, std::uint32_t value,
+                  std::size_t unit, std::size_t count) {
+    const std::size_t misalignment = reinterpret_cast<std::uintptr_t>(to) % 8;
+    demand(hip_version() >= 50'300'000 || misalignment == 0 || unit * count >= 8 - misalignment,
+           "this release runs on past the end of a short fill");
+    demand(hip_version() < 60'400'000 || hip_version() >= 70'100'000 ||
+               !machine.is_capturing(stream),
+           "this release may write garbage for a fill in a graph");
+    machine.fill(stream, to, value, unit, count);
+}
+
+void checked_finish(Machine& machine, hipEvent_t event, bool block) {
+    const auto stream = machine.get<Event>(event)->stream;
+    demand(hip_version() < 60'000'000 || !stream || !stream->ended,
+           "this release reads the event's stream, which has been destroyed");
+    machine.finish_event(event, block);
+}
+
 } // namespace
 
 // The header declares this name with the struct of its own release.
@@ -86,8 +114,10 @@ Status old_properties(void* properties, int device) {
 const char* hipGetErrorName(hipError_t /*code*/) { return "hipErrorOfTheStandIn"; }
 const char* hipGetErrorString(hipError_t /*code*/) { return "the stand-in refused"; }
 
+Status hipGetLastError() { return static_cast<Status>(std::exchange(last_error, ok)); }
+
 Status hipInit(unsigned /*flags*/) { STANDIN_CALL(machine.initialize()); }
-Status hipRuntimeGetVersion(int* version) { STANDIN_CALL(*version = personality.version); }
+Status hipRuntimeGetVersion(int* version) { STANDIN_CALL(*version = hip_version()); }
 Status hipGetDeviceCount(int* count) { STANDIN_CALL(*count = machine.device_count()); }
 Status hipGetDevice(int* device) { STANDIN_CALL(*device = Machine::current()); }
 Status hipSetDevice(int device) {
@@ -97,20 +127,20 @@ Status hipDeviceGetName(char* name, int capacity, hipDevice_t device) {
     STANDIN_CALL(copy_name(name, capacity, machine.hardware(device).name));
 }
 Status hipDeviceTotalMem(size_t* bytes, hipDevice_t device) {
-    STANDIN_CALL((void)machine.hardware(device); *bytes = machine.total_memory());
+    STANDIN_CALL((void)machine.hardware(device); *bytes = stated_memory(machine));
 }
 Status hipDeviceGetAttribute(int* value, hipDeviceAttribute_t attribute, int device) {
     STANDIN_CALL(*value = attribute_of(machine.hardware(device), device, attribute));
 }
 Status hipDeviceGetStreamPriorityRange(int* least, int* greatest) {
-    STANDIN_CALL(*least = 1; *greatest = -1);
+    STANDIN_CALL(*least = control().has_priorities ? 1 : 0; *greatest = -*least);
 }
 
 Status hipPointerGetAttributes(hipPointerAttribute_t* found, const void* address) {
     STANDIN_CALL(describe_pointer(machine.kind_at(address), const_cast<void*>(address), *found));
 }
 Status hipMemGetInfo(size_t* free, size_t* total) {
-    STANDIN_CALL(*free = machine.free_memory(); *total = machine.total_memory());
+    STANDIN_CALL(*free = machine.free_memory(); *total = stated_memory(machine));
 }
 Status hipMalloc(void** address, size_t bytes) {
     STANDIN_CALL(*address = machine.allocate(Memory::device, bytes));
@@ -139,22 +169,22 @@ Status hipHostGetDevicePointer(void** mapped, void* host, unsigned /*flags*/) {
 
 Status hipMemcpyAsync(void* to, const void* from, size_t bytes, hipMemcpyKind kind,
                       hipStream_t stream) {
-    STANDIN_CALL(machine.copy(stream, {to, from, bytes, direction_of(kind)}));
+    STANDIN_CALL(checked_copy(machine, stream, {to, from, bytes, direction_of(kind)}));
 }
 Status hipMemcpy2DAsync(void* to, size_t to_pitch, const void* from, size_t from_pitch,
                         size_t width, size_t rows, hipMemcpyKind kind, hipStream_t stream) {
-    STANDIN_CALL(
-        machine.copy(stream, {to, from, width, direction_of(kind), rows, to_pitch, from_pitch}));
+    STANDIN_CALL(checked_copy(machine, stream,
+                              {to, from, width, direction_of(kind), rows, to_pitch, from_pitch}));
 }
 Status hipMemsetD8Async(hipDeviceptr_t to, unsigned char value, size_t count, hipStream_t stream) {
-    STANDIN_CALL(machine.fill(stream, to, value, 1, count));
+    STANDIN_CALL(checked_fill(machine, stream, to, value, 1, count));
 }
 Status hipMemsetD16Async(hipDeviceptr_t to, unsigned short value, size_t count,
                          hipStream_t stream) {
-    STANDIN_CALL(machine.fill(stream, to, value, 2, count));
+    STANDIN_CALL(checked_fill(machine, stream, to, value, 2, count));
 }
 Status hipMemsetD32Async(hipDeviceptr_t to, int value, size_t count, hipStream_t stream) {
-    STANDIN_CALL(machine.fill(stream, to, static_cast<std::uint32_t>(value), 4, count));
+    STANDIN_CALL(checked_fill(machine, stream, to, static_cast<std::uint32_t>(value), 4, count));
 }
 
 Status hipStreamCreateWithPriority(hipStream_t* stream, unsigned flags, int /*priority*/) {
@@ -190,8 +220,8 @@ Status hipEventDestroy(hipEvent_t event) { STANDIN_END(machine.remove<Event>(eve
 Status hipEventRecord(hipEvent_t event, hipStream_t stream) {
     STANDIN_CALL(machine.record(event, stream));
 }
-Status hipEventSynchronize(hipEvent_t event) { STANDIN_END(machine.finish_event(event, true)); }
-Status hipEventQuery(hipEvent_t event) { STANDIN_CALL(machine.finish_event(event, false)); }
+Status hipEventSynchronize(hipEvent_t event) { STANDIN_END(checked_finish(machine, event, true)); }
+Status hipEventQuery(hipEvent_t event) { STANDIN_CALL(checked_finish(machine, event, false)); }
 Status hipEventElapsedTime(float* milliseconds, hipEvent_t start, hipEvent_t end) {
     STANDIN_CALL(*milliseconds = machine.milliseconds_between(start, end));
 }

@@ -59,6 +59,7 @@ struct Event : Object {
     bool timed = false;
     /// Null until the event is recorded.
     std::shared_ptr<Step> step;
+    std::shared_ptr<Stream> stream;
 };
 
 struct Module : Object {

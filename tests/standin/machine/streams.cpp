@@ -167,6 +167,7 @@ void* Machine::create_event(bool timed) {
 
 void Machine::record(void* event, void* stream) {
     get<Event>(event)->step = enqueue(*live_stream(stream), {.run = nothing});
+    get<Event>(event)->stream = live_stream(stream);
 }
 
 void Machine::finish_event(void* event, bool block) {

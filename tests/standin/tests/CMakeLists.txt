@@ -15,6 +15,7 @@ add_executable(standin_test
     device_test.cpp
     fault_test.cpp
     harness.cpp
+    hip_release_test.cpp
     library_test.cpp
     machine_test.cpp
     strictness_test.cpp
@@ -36,8 +37,8 @@ function(test_on_standins image flags)
         set(environment
             ACCEL_STANDIN=set:${name}
             LD_LIBRARY_PATH=path_list_prepend:${ACCEL_STANDIN_${upper}_DIR}
-            ACCEL_AMD_EMULATOR=unset:
             ACCEL_DEVICE=unset:
+            ROCM_PATH=unset:
             # Otherwise each of several hundred child processes sleeps a second at exit.
             "TSAN_OPTIONS=string_prepend:atexit_sleep_ms=0 "
             ACCEL_STANDIN_ALLOW_LEAKS=unset:)
@@ -87,7 +88,7 @@ function(test_real_library name vendor library remedy)
     add_test(NAME real_library.${name} COMMAND real_library ${vendor} ${folder})
     # The vendors' libraries keep what they allocate when they start.
     set_tests_properties(real_library.${name} PROPERTIES
-        ENVIRONMENT "LD_LIBRARY_PATH=${folder}:${home};ASAN_OPTIONS=detect_leaks=0")
+        ENVIRONMENT "LD_LIBRARY_PATH=${folder}:${home};ROCM_PATH=;ASAN_OPTIONS=detect_leaks=0")
 endfunction()
 
 if(ACCEL_HAS_CUDA)
@@ -97,8 +98,6 @@ if(ACCEL_HAS_CUDA)
 endif()
 
 if(ACCEL_HAS_HIP)
-    set(ACCEL_TEST_HIP_ROOT "$ENV{ACCEL_TEST_HIP_ROOT}" CACHE PATH
-        "A second HIP release to test against, with lib/ and include/")
     set(sonames libamdhip64.so.5 libamdhip64.so.6 libamdhip64.so.7)
     find_library(first_hip amdhip64 NO_CACHE HINTS ${ACCEL_HIP_INCLUDE_DIR}/../lib)
     test_real_library(hip hip ${first_hip} "libamdhip64 is not installed" ${sonames})
@@ -109,13 +108,12 @@ if(ACCEL_HAS_HIP)
         "set ACCEL_TEST_HIP_ROOT to a second HIP release" ${sonames})
 
     if(ACCEL_TEST_HIP_ROOT AND EXISTS ${ACCEL_TEST_HIP_ROOT}/include/hip/hip_runtime_api.h)
-        add_library(second_hip_headers OBJECT EXCLUDE_FROM_ALL
-            ${backends}/hip/hip_api.cpp
-            ${backends}/hip/hip_driver.cpp
-            ${backends}/hip/hip_platform.cpp)
+        file(GLOB hip_backend CONFIGURE_DEPENDS ${backends}/hip/*.cpp)
+        add_library(second_hip_headers OBJECT EXCLUDE_FROM_ALL ${hip_backend})
         target_link_libraries(second_hip_headers PRIVATE accel_internal accel::core)
         target_include_directories(second_hip_headers PRIVATE ${backends}/common)
-        target_include_directories(second_hip_headers SYSTEM PRIVATE ${ACCEL_TEST_HIP_ROOT}/include)
+        target_include_directories(second_hip_headers SYSTEM PRIVATE
+            ${ACCEL_TEST_HIP_ROOT}/include ${ACCEL_MSGPACK_INCLUDE_DIR})
         add_test(NAME real_library.second_hip_headers
             COMMAND ${CMAKE_COMMAND} --build ${CMAKE_BINARY_DIR} --target second_hip_headers)
         set_tests_properties(real_library.second_hip_headers PROPERTIES RUN_SERIAL ON)

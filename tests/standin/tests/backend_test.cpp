@@ -44,16 +44,17 @@ TEST_CASE("rows are copied whether or not the driver takes their pitch") {
         expect_clean([max_pitch] {
             control().max_pitch = max_pitch;
             Rig rig;
-            std::array<char, 12> sent{};
-            std::iota(sent.begin(), sent.end(), 'a');
+            auto* const sent =
+                static_cast<char*>(rig.driver->allocate(detail::MemoryKind::pinned, 12).value());
+            std::iota(sent, sent + 12, 'a');
             std::string back(13, '.');
-            rig.driver
-                ->copy(rig.stream, {rig.memory, sent.data(), 3, Direction::to_device, 3, 64, 4})
+            rig.driver->copy(rig.stream, {rig.memory, sent, 3, Direction::to_device, 3, 64, 4})
                 .value();
             rig.driver
                 ->copy(rig.stream, {back.data(), rig.memory, 3, Direction::inferred, 3, 5, 64})
                 .value();
             rig.finish();
+            rig.driver->release(detail::MemoryKind::pinned, sent).value();
             REQUIRE(back == "abc..efg..ijk");
         });
     }

@@ -97,7 +97,8 @@ TEST_CASE("each driver call of a large copy fails in turn") {
 TEST_CASE("a driver without a GPU leaves the CPU as the default, and is an error when asked for") {
     expect_clean([] {
         control().device_count = 0;
-        require_error(Device::open(device_id(0)), ErrorKind::no_device, "VISIBLE_DEVICES");
+        require_error(Device::open(device_id(0)), ErrorKind::no_device,
+                      is_hip() ? "(100)" : "VISIBLE_DEVICES");
         // The other vendor's GPU may be real.
         REQUIRE_FALSE(contains(Device::open().value().name(), "stand-in"));
     });
@@ -108,7 +109,7 @@ TEST_CASE("a stub is no device") {
         control().fail_symbol = is_hip() ? "hipInit" : "cuInit";
         control().fail_code = is_hip() ? 100 : 34;
         require_error(Device::open(device_id(0)), ErrorKind::no_device,
-                      is_hip() ? "rocminfo" : "stub");
+                      is_hip() ? "hipInit" : "stub");
     });
 }
 

@@ -31,8 +31,7 @@ Result<> run_with_a_heap(const Stream& stream, Buffer<int>& values) {
 
 std::size_t drivers_stack_size() {
     std::size_t bytes = 0;
-    REQUIRE(call_standin(standin_symbol(is_hip() ? "hipDeviceGetLimit" : "cuCtxGetLimit"), &bytes,
-                         0) == 0);
+    REQUIRE(call_standin(standin_symbol("cuCtxGetLimit"), &bytes, 0) == 0);
     return bytes;
 }
 
@@ -83,8 +82,9 @@ TEST_CASE("one kernel's load is that of its whole file") {
 }
 
 TEST_CASE("a kernel's large frame raises the stack's limit, and never lowers the program's own") {
-    if (standin_name() == "hip5") {
-        MESSAGE("skipped: HIP 5.2 has no limit to set");
+    if (is_hip()) {
+        MESSAGE(
+            "skipped: on HIP the frame is added in the code object, which only the emulator runs");
         return;
     }
     for (const std::size_t own_limit : {1024U, 65536U}) {
@@ -92,8 +92,7 @@ TEST_CASE("a kernel's large frame raises the stack's limit, and never lowers the
             control().frame_bytes = 4096;
             const Device device = Device::open(device_id(0)).value();
             make_current(0);
-            REQUIRE(call_standin(standin_symbol(is_hip() ? "hipDeviceSetLimit" : "cuCtxSetLimit"),
-                                 0, own_limit) == 0);
+            REQUIRE(call_standin(standin_symbol("cuCtxSetLimit"), 0, own_limit) == 0);
             attributes<add_index>(device).value();
             REQUIRE(drivers_stack_size() == std::max<std::size_t>(own_limit, 1024 + 4096));
         });

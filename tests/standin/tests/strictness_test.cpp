@@ -82,6 +82,10 @@ TEST_CASE("a call on a serving thread or in a callback is a violation") {
             rig.free_memory();
         }).join();
     });
+    if (is_hip()) {
+        // There accel runs a callback on a thread of its own, which the driver knows nothing of.
+        return;
+    }
     expect_rig_violation("inside a stream callback", [](Rig& rig) {
         Callback callback([&](bool) { (void)rig.driver->free_memory(); });
         rig.driver->call_back(rig.stream, callback).value();
