@@ -12,4 +12,11 @@ enum class Style { text, json };
 std::string devices(Style style);
 Result<std::string> inspect(const std::string& path, Style style);
 
+struct Verdict {
+    std::string report;
+    bool has_passed = false;
+};
+/// An empty name means the default device. The whole test may take `seconds`.
+Result<Verdict> selftest(const std::string& device, double seconds, Style style);
+
 } // namespace accel::tool
