@@ -61,18 +61,10 @@ foreach(name load_module cublas)
     endif()
 endforeach()
 
-# The examples' own AMD code, on the emulator behind the stand-in HIP runtime.
+# The examples' own AMD code, under the real HIP runtime.
+include(../tests/emulator/tests.cmake)
 function(test_on_emulator name)
-    if(NOT ACCEL_HAS_HIP OR NOT ACCEL_HIP_ARCHITECTURES MATCHES "gfx1100")
-        skip_example(${name}.emulated "this build has no gfx1100 code")
-        return()
-    endif()
-    add_test(NAME example.${name}.emulated COMMAND sh -c [[
-        test -n "$ACCEL_AMD_EMULATOR" && LD_LIBRARY_PATH=$0:${LD_LIBRARY_PATH:-$0} exec "$@"
-        echo 'skipped: ACCEL_AMD_EMULATOR does not name the emulator' && exit 77]]
-        $<TARGET_FILE_DIR:standin_hip6> $<TARGET_FILE:example_${name}> ${ARGN})
-    set_tests_properties(example.${name}.emulated PROPERTIES
-        ENVIRONMENT "ACCEL_DEVICE=hip;ACCEL_STANDIN_ARCH=gfx1100" SKIP_RETURN_CODE 77 TIMEOUT 300)
+    accel_test_emulated(example.${name}.emulated gfx1100 $<TARGET_FILE:example_${name}> ${ARGN})
 endfunction()
 
 test_on_emulator(add 1000)
@@ -80,6 +72,7 @@ test_on_emulator(println)
 test_on_emulator(reduce 3000)
 test_on_emulator(panic)
 test_on_emulator(hostcall)
+test_on_emulator(pipeline 3000)
 if(TARGET example_pathtracer)
     test_on_emulator(pathtracer 32 18 2 emulated.png)
 endif()

@@ -55,6 +55,21 @@ install_for_build() {
     provide_cuda
 }
 
+# What the emulated AMD GPU needs: tinygrad's decoder, and HIP 6, which Debian 12 lacks. If either
+# cannot be installed, the script `emulate` says what is missing.
+provide_emulator() {
+    local tinygrad=0.14.0 prefix=$root/build-hip6
+    if [[ -z ${ACCEL_AMD_EMULATOR:-} ]] &&
+        ! compgen -G "$venv/lib/*/site-packages/tinygrad-$tinygrad.*" >/dev/null; then
+        install_wheels "tinygrad==$tinygrad" || say "could not install tinygrad"
+    fi
+    if [[ ! -e $prefix/lib/libamdhip64.so.6 ]] && command -v micromamba >/dev/null; then
+        say "installing with micromamba, into $prefix: hip-runtime-amd 6.3"
+        timeout 600 micromamba create --yes --quiet --prefix "$prefix" --override-channels \
+            --channel conda-forge hip-runtime-amd=6.3 >&2 || say "could not install it"
+    fi
+}
+
 install_mpi() { install_packages "the MPI example" libopenmpi-dev openmpi-bin; }
 
 # Configures every time, so that what was just installed is found. Prints only on failure.

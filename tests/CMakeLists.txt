@@ -14,6 +14,8 @@ target_link_libraries(accel_doctest_main PUBLIC doctest::doctest)
 # Optimising the test runner would take longer than it ever saves.
 target_compile_options(accel_doctest_main PRIVATE -O0)
 
+include(emulator/tests.cmake)
+
 add_subdirectory(layers)
 add_subdirectory(image)
 add_subdirectory(fuzz)
@@ -22,12 +24,27 @@ if(ACCEL_FUZZ)
     add_custom_target(accel_fuzzers DEPENDS ${fuzzers})
 endif()
 if(ACCEL_HAS_CUDA OR ACCEL_HAS_HIP)
-    add_subdirectory(emulator)
     add_subdirectory(standin)
 endif()
+
+# Only the slow tests of these two folders run RDNA 4's code.
+if(NOT ACCEL_NO_EMULATOR AND NOT ACCEL_QUICK_BUILD AND "gfx1100" IN_LIST ACCEL_HIP_ARCHITECTURES
+        AND "gfx1201" IN_LIST ACCEL_DEFAULT_HIP_ARCHITECTURES)
+    list(APPEND ACCEL_HIP_ARCHITECTURES gfx1201)
+    list(REMOVE_DUPLICATES ACCEL_HIP_ARCHITECTURES)
+endif()
+if(NOT ACCEL_NO_EMULATOR)
+    add_subdirectory(emulator)
+endif()
 add_subdirectory(conformance)
+set(ACCEL_HIP_ARCHITECTURES "${ACCEL_TEST_HIP_ARCHITECTURES}")
+
 add_subdirectory(compiler)
+add_subdirectory(stacks)
 add_subdirectory(algorithms)
+if(TARGET accel_tool)
+    add_subdirectory(selftest)
+endif()
 add_subdirectory(docs)
 add_subdirectory(build)
 add_subdirectory(release)

@@ -16,8 +16,7 @@ if(TARGET accel_tool)
     target_compile_options(accel_tool PRIVATE -O0)
 endif()
 
-# Nothing runs these two without the emulator's checkout.
-if(TARGET emulator_test AND "$ENV{ACCEL_AMD_EMULATOR}" STREQUAL "")
-    set_target_properties(accel_emulator_engine emulator_test PROPERTIES EXCLUDE_FROM_ALL ON)
-    set_property(DIRECTORY emulator/test PROPERTY LABELS slow)
+# Only slow tests use the emulated GPU, unless ACCEL_AMD_EMULATOR is set.
+if(TARGET accel_emulator AND "$ENV{ACCEL_AMD_EMULATOR}" STREQUAL "")
+    set_target_properties(accel_emulator emulator_test PROPERTIES EXCLUDE_FROM_ALL ON)
 endif()

@@ -61,7 +61,7 @@ set_source_files_properties(support.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON
 accel_unify(conformance)
 
 accel_test_on_devices(conformance cpu cpu_wave64 cuda_standin hip5_standin hip6_standin
-    gfx1100_emulated gfx942_emulated cuda hip)
+    gfx1100_emulated gfx942_emulated gfx1201_emulated cuda hip)
 
 add_subdirectory(cpu)
 add_subdirectory(../compile_errors ../compile_errors)

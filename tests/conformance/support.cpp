@@ -173,6 +173,9 @@ void on_threads(int count, const std::function<void(int)>& body) {
 } // namespace conformance
 
 int main(int argc, char** argv) {
+    // Tests hold one stream up and expect others to go on, which on HIP takes a hardware queue
+    // each.
+    setenv("GPU_MAX_HW_QUEUES", "24", 0);
     if (argc == 3 && std::string_view(argv[1]) == "--scenario") {
         return conformance::run_scenario(argv[2]);
     }

@@ -1,32 +1,51 @@
-# Runs amdgcn machine code without an AMD GPU. The client library starts the Python program in
-# worker/, which decodes instructions with tinygrad and runs them in the library built from engine/.
-find_package(Python3 3.11 COMPONENTS Interpreter)
+# An AMD GPU and its kernel driver, as a library to preload under AMD's real runtime. docs/amd.md
+# describes it, and the script `emulate` that is written here runs a program on it.
 find_package(Threads REQUIRED)
+include(topology.cmake)
 
-add_library(accel_emulator_engine MODULE
+add_library(accel_emulator MODULE
+    driver/compute_queue.cpp
+    driver/copy_queue.cpp
+    driver/events.cpp
+    driver/interposers.cpp
+    driver/kernel_driver.cpp
+    driver/launch.cpp
+    driver/memory.cpp
+    driver/model.cpp
+    driver/queue.cpp
     engine/control.cpp
     engine/dispatch.cpp
     engine/floats.cpp
+    engine/formula.cpp
     engine/integers.cpp
     engine/lanes.cpp
     engine/memory.cpp
+    engine/translator.cpp
     engine/wave.cpp)
-target_link_libraries(accel_emulator_engine PRIVATE accel_internal)
-set_target_properties(accel_emulator_engine PROPERTIES CXX_VISIBILITY_PRESET hidden)
-# Python cannot load a sanitized library, and the tests need this one fast in every build type.
-target_compile_options(accel_emulator_engine PRIVATE -O3 -fno-sanitize=all)
-target_link_options(accel_emulator_engine PRIVATE -fno-sanitize=all)
-
-# Whatever links this supplies core's result.cpp and errors.cpp.
-add_library(accel_emulator STATIC arena.cpp emulator.cpp worker_process.cpp)
-set_target_properties(accel_emulator PROPERTIES POSITION_INDEPENDENT_CODE ON)
-target_include_directories(accel_emulator PUBLIC .)
-target_link_libraries(accel_emulator PUBLIC accel_internal)
+target_link_libraries(accel_emulator PRIVATE accel_internal Threads::Threads ${CMAKE_DL_LIBS})
+set_target_properties(accel_emulator PROPERTIES
+    CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
+# The kernel's header includes this one, which not every distribution has, only for its integers.
+file(CONFIGURE OUTPUT include/drm/drm.h CONTENT "#include <linux/types.h>\n")
+target_include_directories(accel_emulator SYSTEM PRIVATE
+    ${CMAKE_CURRENT_BINARY_DIR}/include ${ACCEL_HSA_INCLUDE_DIR})
 target_compile_definitions(accel_emulator PRIVATE
     ACCEL_EMULATOR_CLANG="${ACCEL_CLANG}"
-    ACCEL_EMULATOR_ENGINE="$<TARGET_FILE:accel_emulator_engine>"
-    ACCEL_EMULATOR_PYTHON="$<$<BOOL:${Python3_FOUND}>:${Python3_EXECUTABLE}>"
+    ACCEL_EMULATOR_GPU_ID=${gpu_id}
+    ACCEL_EMULATOR_MEMORY=${video_memory}
+    ACCEL_EMULATOR_TOPOLOGIES="${topologies}"
     ACCEL_EMULATOR_WORKER="${CMAKE_CURRENT_SOURCE_DIR}/worker")
+# The tests need the engine fast in every build type.
+target_compile_options(accel_emulator PRIVATE -O3)
 accel_unify(accel_emulator)
+# Each file of the engine has its own table of handlers, and the interposers need their own flags.
+file(GLOB separate RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} engine/*.cpp driver/interposers.cpp)
+set_source_files_properties(${separate} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+
+file(READ emulate.sh.in script)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS emulate.sh.in)
+string(CONFIGURE "${script}" script @ONLY)
+file(GENERATE OUTPUT ${ACCEL_EMULATE} CONTENT "${script}" FILE_PERMISSIONS
+    OWNER_READ OWNER_WRITE OWNER_EXECUTE GROUP_READ GROUP_EXECUTE WORLD_READ WORLD_EXECUTE)
 
 add_subdirectory(test)

@@ -26,8 +26,7 @@ function(standin_library name)
     set(exports ${CMAKE_CURRENT_SOURCE_DIR}/drivers/exports.map)
     list(POP_FRONT arg_FILES soname)
     add_library(${target} SHARED ${arg_SOURCE})
-    target_link_libraries(${target} PRIVATE
-        ${arg_FACADE} standin_machine accel_emulator standin_options)
+    target_link_libraries(${target} PRIVATE ${arg_FACADE} standin_machine standin_options)
     target_link_options(${target} PRIVATE LINKER:--version-script=${exports})
     set_target_properties(${target} PROPERTIES
         PREFIX "" OUTPUT_NAME ${soname} SUFFIX ""
@@ -41,7 +40,6 @@ function(standin_library name)
 endfunction()
 
 standin_part(standin_machine
-    machine/emulator_engine.cpp
     machine/machine.cpp
     machine/memory.cpp
     machine/modules.cpp

@@ -11,8 +11,10 @@ namespace {
 
 void run_routine(Wave& wave, const Step& step) {
     // A routine reads its operands' numbers from the instruction at the program counter.
-    wave.set_pair(pc_register, reinterpret_cast<std::uintptr_t>(step.encoding.data()));
-    const auto& buffers = wave.routine_buffers;
+    wave.set_pair(pc_register, reinterpret_cast<std::uintptr_t>(wave.instruction));
+    const std::array<void*, 6> buffers{
+        wave.scalars.data(),           wave.vector(0), nullptr, nullptr, nullptr,
+        wave.vector(first_accumulator)};
     step.routine(buffers[step.buffers[0]], buffers[step.buffers[1]], buffers[step.buffers[2]],
                  buffers[step.buffers[3]]);
 }

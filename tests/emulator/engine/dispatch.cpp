@@ -1,35 +1,13 @@
-// Runs the waves of a dispatch. The worker loads this library and calls the two functions at the
-// end; a loop in Python would be some fifty times slower.
-#include "wave.hpp"
+#include "dispatch.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <chrono>
-#include <string>
+#include <numbers>
 #include <thread>
-#include <vector>
 
 namespace accel::testing::engine {
-
-/// worker/engine.py declares the same structure.
-struct Dispatch {
-    std::byte* arena;
-    std::uint64_t image;
-    std::uint64_t image_bytes;
-    std::uint64_t entry;
-    const Step** steps;                      ///< For each word of the image; null until it runs.
-    const Step* (*translate)(std::uint64_t); ///< Null for an instruction that cannot run.
-    std::array<std::uint32_t, 3> grid;
-    std::array<std::uint32_t, 3> block;
-    std::uint32_t wave_width;
-    std::uint32_t shared_bytes;
-    std::uint32_t stack_bytes;
-    std::array<std::uint32_t, 3> block_index_registers;
-    std::array<std::uint32_t, 3> block_index_shifts;
-    std::array<std::uint32_t, scalar_registers> scalars; ///< What every wave starts with.
-};
-
 namespace {
 
 /// Instructions that a wave runs before the next has its turn, so that one can wait for another.
@@ -37,155 +15,153 @@ constexpr int time_slice = 4096;
 /// Fills memory that a GPU leaves undefined, so that no kernel passes by relying on zeros.
 constexpr std::byte undefined{0xcd};
 
-class Block {
-public:
-    explicit Block(const Dispatch& dispatch)
-        : dispatch_(dispatch), threads_(dispatch.block[0] * dispatch.block[1] * dispatch.block[2]),
-          waves_((threads_ + dispatch.wave_width - 1) / dispatch.wave_width),
-          shared_(dispatch.shared_bytes),
-          stacks_(waves_.size() * dispatch.wave_width * dispatch.stack_bytes, undefined) {}
-
-    void run(const std::array<std::uint32_t, 3>& index) {
-        index_ = index;
-        std::ranges::fill(shared_, undefined);
-        for (std::uint32_t i = 0; i < waves_.size(); ++i) {
-            start(waves_[i], i * dispatch_.wave_width);
-        }
-        do {
-            for (Wave& wave : waves_) {
-                take_turn(wave);
-            }
-        } while (wake_waves());
+/// tinygrad's routines read the inline constants as if they were registers.
+constexpr auto inline_constants = [] {
+    std::array<std::uint32_t, 128> values{};
+    for (std::uint32_t i = 0; i <= 80; ++i) {
+        values[i] = i <= 64 ? i : 64 - i;
     }
-
-private:
-    void start(Wave& wave, std::uint32_t first_thread) {
-        wave.width = dispatch_.wave_width;
-        wave.pc = dispatch_.entry;
-        wave.state = State::running;
-        wave.arena = dispatch_.arena;
-        wave.shared = shared_;
-        wave.stack_bytes = dispatch_.stack_bytes;
-        wave.stacks = stacks_.data() + std::size_t{first_thread} * wave.stack_bytes;
-        // The third buffer is all of memory, from address zero.
-        wave.routine_buffers = {
-            wave.scalars.data(),           wave.vector(0), nullptr, nullptr, nullptr,
-            wave.vector(first_accumulator)};
-
-        wave.scalars = dispatch_.scalars;
-        for (std::size_t axis = 0; axis < 3; ++axis) {
-            wave.scalars[dispatch_.block_index_registers[axis]] |=
-                index_[axis] << dispatch_.block_index_shifts[axis];
-        }
-        const std::uint32_t lanes = std::min(wave.width, threads_ - first_thread);
-        wave.set_pair(exec_register, low_bits(lanes));
-        const auto [width, height, depth] = dispatch_.block;
-        for (std::uint32_t lane = 0; lane < lanes; ++lane) {
-            const std::uint32_t thread = first_thread + lane;
-            wave.vector(0)[lane] =
-                thread % width | thread / width % height << 10 | thread / width / height << 20;
-        }
+    std::size_t next = 112;
+    for (const double real : {0.5, -0.5, 1., -1., 2., -2., 4., -4., 0.5 / std::numbers::pi}) {
+        values[next++] = std::bit_cast<std::uint32_t>(static_cast<float>(real));
     }
+    return values;
+}();
 
-    const Step& step_at(std::uint64_t pc) const {
-        const std::uint64_t offset = pc - dispatch_.image;
-        if (offset >= dispatch_.image_bytes || offset % 4 != 0) {
-            throw Fault(fmt::format("jumped to {:#x}, which is not code of its module", pc));
-        }
-        const Step*& step = dispatch_.steps[offset / 4];
-        if (step == nullptr) {
-            step = dispatch_.translate(pc);
-            if (step == nullptr) {
-                throw Fault("reached an instruction that the emulator lacks");
-            }
-        }
-        return *step;
+std::uint32_t threads_in(const Dispatch& dispatch) {
+    return dispatch.block[0] * dispatch.block[1] * dispatch.block[2];
+}
+
+bool is_at(const Instruction& instruction, std::span<const std::byte> code) {
+    const std::size_t size = instruction.encoding.size();
+    bool is_same = size <= code.size();
+    for (std::size_t at = 0; is_same && at < size; at += 4) {
+        is_same = std::memcmp(&code[at], &instruction.encoding[at], 4) == 0;
     }
-
-    void take_turn(Wave& wave) const {
-        std::uint64_t pc = wave.pc;
-        try {
-            for (int i = 0; i < time_slice && wave.state == State::running; ++i) {
-                const Step* step = &step_at(wave.pc);
-                pc = wave.pc;
-                wave.pc += step->size;
-                for (; step != nullptr; step = step->next) {
-                    step->handler(wave, *step);
-                }
-            }
-        } catch (const Fault& fault) {
-            throw Fault(fmt::format("{} (near code address {:#x}, block {},{},{}, wave {})",
-                                    fault.what(), pc - dispatch_.image, index_[0], index_[1],
-                                    index_[2], &wave - waves_.data()));
-        }
-    }
-
-    [[nodiscard]] bool any(State state) const {
-        return std::ranges::any_of(waves_, [=](const Wave& wave) { return wave.state == state; });
-    }
-
-    /// False once every wave has ended. A barrier opens when no wave can still reach it.
-    bool wake_waves() {
-        const bool working = any(State::running);
-        const bool sleeping = any(State::sleeping);
-        if (sleeping && !working) {
-            // Probably waiting for the host, which may need this core.
-            std::this_thread::sleep_for(std::chrono::microseconds(20));
-        }
-        const State woken = working || sleeping ? State::sleeping : State::at_barrier;
-        for (Wave& wave : waves_) {
-            if (wave.state == woken) {
-                wave.state = State::running;
-            }
-        }
-        return any(State::running);
-    }
-
-    const Dispatch& dispatch_;
-    std::uint32_t threads_;
-    std::array<std::uint32_t, 3> index_{};
-    std::vector<Wave> waves_;
-    std::vector<std::byte> shared_;
-    std::vector<std::byte> stacks_;
-};
-
-void run_blocks(const Dispatch& dispatch) {
-    Block block(dispatch);
-    for (std::uint32_t z = 0; z < dispatch.grid[2]; ++z) {
-        for (std::uint32_t y = 0; y < dispatch.grid[1]; ++y) {
-            for (std::uint32_t x = 0; x < dispatch.grid[0]; ++x) {
-                block.run({x, y, z});
-            }
-        }
-    }
+    return is_same;
 }
 
 } // namespace
 
-/// Null if no handler has that name.
-extern "C" [[gnu::visibility("default")]] Handler accel_engine_handler(const char* name) {
-    for (const auto handlers : {control_handlers(), float_handlers(), integer_handlers(),
-                                lane_handlers(), memory_handlers()}) {
-        const auto found = std::ranges::find(handlers, name, &NamedHandler::name);
-        if (found != handlers.end()) {
-            return found->handler;
+void Executor::run(const Dispatch& dispatch) {
+    dispatch_ = &dispatch;
+    const std::size_t waves =
+        (threads_in(dispatch) + dispatch.wave_width - 1) / dispatch.wave_width;
+    storage_.resize(std::max(storage_.size(), waves));
+    waves_ = std::span(storage_).first(waves);
+    shared_.resize(dispatch.shared_bytes);
+    stacks_.assign(std::size_t{threads_in(dispatch)} * dispatch.stack_bytes, undefined);
+    // A function saves registers of every lane, also of those that have no thread.
+    stacks_.resize(waves * dispatch.wave_width * dispatch.stack_bytes);
+    auto& [x, y, z] = block_index_;
+    for (z = 0; z < dispatch.grid[2]; ++z) {
+        for (y = 0; y < dispatch.grid[1]; ++y) {
+            for (x = 0; x < dispatch.grid[0]; ++x) {
+                if (stop_) {
+                    return;
+                }
+                run_block();
+            }
         }
     }
-    return nullptr;
 }
 
-/// Null when the kernel has ended, or else what stopped it, valid until the next call.
-extern "C" [[gnu::visibility("default")]] const char* accel_engine_run(const Dispatch* dispatch) {
-    static std::string failure;
-    try {
-        run_blocks(*dispatch);
-        return nullptr;
-    } catch (const Fault& fault) {
-        failure = fault.what();
-    } catch (const std::bad_alloc&) {
-        failure = "needs more memory for its stacks than the host has";
+void Executor::run_block() {
+    std::ranges::fill(shared_, undefined);
+    for (std::uint32_t i = 0; i < waves_.size(); ++i) {
+        start(waves_[i], i * dispatch_->wave_width);
     }
-    return failure.c_str();
+    do {
+        for (Wave& wave : waves_) {
+            take_turn(wave);
+        }
+    } while (wake_waves() && !stop_);
+}
+
+void Executor::start(Wave& wave, std::uint32_t first_thread) {
+    const Dispatch& dispatch = *dispatch_;
+    wave.width = dispatch.wave_width;
+    wave.pc = dispatch.entry;
+    wave.state = State::running;
+    wave.memory = &memory_;
+    wave.cells = &cells_;
+    wave.shared = shared_;
+    wave.stack_bytes = dispatch.stack_bytes;
+    wave.stacks = stacks_.data() + std::size_t{first_thread} * wave.stack_bytes;
+
+    wave.scalars = dispatch.scalars;
+    std::ranges::copy(inline_constants, &wave.scalars[128]);
+    for (std::size_t axis = 0; axis < 3; ++axis) {
+        wave.scalars[dispatch.block_index_registers[axis]] |= block_index_[axis]
+                                                              << dispatch.block_index_shifts[axis];
+    }
+    const std::uint32_t lanes = std::min(wave.width, threads_in(dispatch) - first_thread);
+    wave.set_pair(exec_register, low_bits(lanes));
+    const auto [width, height, depth] = dispatch.block;
+    for (std::uint32_t lane = 0; lane < lanes; ++lane) {
+        const std::uint32_t thread = first_thread + lane;
+        wave.vector(0)[lane] =
+            thread % width | thread / width % height << 10 | thread / width / height << 20;
+    }
+}
+
+const Instruction& Executor::fetch(Wave& wave) {
+    const std::uint64_t offset = wave.pc - dispatch_->code_address;
+    if (offset >= dispatch_->code.size() || offset % 4 != 0) {
+        throw Fault(fmt::format("jumped to {:#x}, which is not code of its module", wave.pc));
+    }
+    const auto code = dispatch_->code.subspan(offset);
+    wave.instruction = code.data();
+    // The runtime may have loaded another module at this address since.
+    const Instruction*& recent = recent_[wave.pc / 4 % (1 << 16)];
+    if (recent == nullptr || recent->wave_width != wave.width || !is_at(*recent, code)) {
+        recent = &translator_.translate(code, wave.width);
+    }
+    return *recent;
+}
+
+void Executor::take_turn(Wave& wave) {
+    const Instruction* running = nullptr;
+    std::uint64_t pc = wave.pc;
+    const auto with_place = [&](const Fault& fault) {
+        return fmt::format("{} (at {}{:#x}, block {},{},{}, wave {})", fault.what(),
+                           running != nullptr ? running->name + ", " : "",
+                           pc - dispatch_->code_address, block_index_[0], block_index_[1],
+                           block_index_[2], &wave - waves_.data());
+    };
+    try {
+        for (int i = 0; i < time_slice && wave.state == State::running; ++i) {
+            pc = wave.pc;
+            running = nullptr;
+            running = &fetch(wave);
+            wave.pc += running->encoding.size();
+            for (const Step& step : running->steps) {
+                step.handler(wave, step);
+            }
+        }
+    } catch (const PageFault& fault) {
+        throw PageFault(with_place(fault), fault.address);
+    } catch (const Fault& fault) {
+        throw Fault(with_place(fault));
+    }
+}
+
+/// False once every wave has ended. A barrier opens when no wave can still reach it.
+bool Executor::wake_waves() {
+    const auto any = [&](State state) { return std::ranges::count(waves_, state, &Wave::state); };
+    const bool working = any(State::running) != 0;
+    const bool sleeping = any(State::sleeping) != 0;
+    if (sleeping && !working) {
+        // Probably waiting for the host, which may need this core.
+        std::this_thread::sleep_for(std::chrono::microseconds(20));
+    }
+    const State woken = working || sleeping ? State::sleeping : State::at_barrier;
+    for (Wave& wave : waves_) {
+        if (wave.state == woken) {
+            wave.state = State::running;
+        }
+    }
+    return any(State::running) != 0;
 }
 
 } // namespace accel::testing::engine

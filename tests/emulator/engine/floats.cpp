@@ -1,5 +1,5 @@
-// Floating-point arithmetic and comparisons. tinygrad's ignore output modifiers, and go wrong at
-// the edges that a math library relies on: subnormals, signed zeros, NaNs and saturation.
+// Floating-point arithmetic and comparisons, with the edges that a math library relies on:
+// subnormals, signed zeros, NaNs and saturation.
 //
 // Everything is computed as double and rounded when it is written. For the basic operations on
 // narrower formats that gives the correctly rounded result.
@@ -139,7 +139,27 @@ double fix_division(Inputs x) {
     return std::signbit(x.b) != std::signbit(x.c) ? -magnitude : magnitude;
 }
 
-template <class Operation>
+/// `b` chooses one of the runs of 53 bits of 2 / pi that matter to the sine of `a`.
+double reduction_segment(Inputs x) {
+    static constexpr std::array<std::uint64_t, 19> two_over_pi{
+        0xa2f9836e4e441529, 0xfc2757d1f534ddc0, 0xdb6295993c439041, 0xfe5163abdebbc561,
+        0xb7246e3a424dd2e0, 0x06492eea09d1921c, 0xfe1deb1cb129a73e, 0xe88235f52ebb4484,
+        0xe99c7026b45f7e41, 0x3991d639835339f4, 0x9c845f8bbdf9283b, 0x1ff897ffde05980f,
+        0xef2f118b5a0a6d1f, 0x6d367ecf27cb09b7, 0x4f463f669e5fea2d, 0x7527bac7ebe5f17b,
+        0x3d0739f78a5292ea, 0x6bfb5fb11f8d5d08, 0x56033046fc7b6bab};
+    constexpr int known_bits = 1201;
+    const int exponent = static_cast<int>(std::bit_cast<std::uint64_t>(x.a) >> 52 & 0x7ff);
+    const int first = 53 * (static_cast<int>(x.b) & 31) + std::max(exponent - 1077, 0);
+    double segment = 0;
+    for (int bit = first; bit < first + 53; ++bit) {
+        const auto word = static_cast<std::size_t>(bit / 64);
+        const bool is_set = bit < known_bits && (two_over_pi[word] >> (63 - bit % 64) & 1) != 0;
+        segment = 2 * segment + (is_set ? 1 : 0);
+    }
+    return std::ldexp(segment, (exponent >= 1968 ? 128 : 0) - 53 - first);
+}
+
+template <class Function>
 void apply(Wave& wave, const Step& step) {
     const Lanes lanes(wave, step.target);
     const Reals a = read_reals(wave, step.sources[0], lanes);
@@ -150,15 +170,15 @@ void apply(Wave& wave, const Step& step) {
     Reals results;
     for (std::uint32_t lane = lanes.first; lane < lanes.end; ++lane) {
         const Inputs inputs{a[lane], b[lane], c[lane], step.target.bits, vcc.has(lane)};
-        const double result = Operation{}(inputs)*step.scale;
+        const double result = Function{}(inputs)*step.scale;
         results[lane] = clamps ? lesser(greater(result, 0), 1) : result;
     }
     write_reals(wave, step.target, lanes, results);
 }
 
-template <class Operation>
-constexpr Handler lanewise(Operation /*operation*/) {
-    return apply<Operation>;
+template <class Function>
+constexpr Handler lanewise(Function /*function*/) {
+    return apply<Function>;
 }
 
 template <class Function>
@@ -241,6 +261,7 @@ constexpr NamedHandler handlers[] = {
     {"float_log", transcendental([](double x) { return std::log2(x); })},
     {"float_sin", lanewise([](Inputs x) { return std::sin(radians(x.a)); })},
     {"float_cos", lanewise([](Inputs x) { return std::cos(radians(x.a)); })},
+    {"float_trig_preop", lanewise([](Inputs x) { return reduction_segment(x); })},
     {"float_div_scale", lanewise([](Inputs x) { return scale_for_division(x).value; })},
     {"float_div_flag",
      lanewise([](Inputs x) { return scale_for_division(x).flagged ? 1.0 : 0.0; })},

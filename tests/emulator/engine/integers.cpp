@@ -1,6 +1,5 @@
-// The integer operations that tinygrad cannot be left with. It confuses high registers with high
-// halves in CDNA's 16-bit ones, multiplies all 32 bits in the 24-bit ones and misses some clamps;
-// and it cannot run one half of a dual instruction.
+// The integer operations whose pseudo-code leaves something to the manual's prose: those that
+// clamp, the narrow ones, and the halves of packed and dual instructions.
 #include "wave.hpp"
 
 #include <algorithm>
@@ -19,7 +18,7 @@ struct Inputs {
     [[nodiscard]] std::int64_t count() const { return a & (bits - 1); }
 };
 
-template <class Operation>
+template <class Function>
 void apply(Wave& wave, const Step& step) {
     const Lanes lanes(wave, step.target);
     const Words a = read(wave, step.sources[0], lanes);
@@ -31,7 +30,7 @@ void apply(Wave& wave, const Step& step) {
     const std::int64_t lowest = is_signed ? -highest - 1 : 0;
     Words results;
     for (std::size_t lane = lanes.first; lane < lanes.end; ++lane) {
-        const std::int64_t result = Operation{}(
+        const std::int64_t result = Function{}(
             Inputs{static_cast<std::int64_t>(a[lane]), static_cast<std::int64_t>(b[lane]),
                    static_cast<std::int64_t>(c[lane]), step.target.bits});
         results[lane] = static_cast<std::uint64_t>(
@@ -40,9 +39,9 @@ void apply(Wave& wave, const Step& step) {
     write(wave, step.target, lanes, results);
 }
 
-template <class Operation>
-constexpr Handler lanewise(Operation /*operation*/) {
-    return apply<Operation>;
+template <class Function>
+constexpr Handler lanewise(Function /*function*/) {
+    return apply<Function>;
 }
 
 constexpr NamedHandler handlers[] = {
@@ -52,8 +51,6 @@ constexpr NamedHandler handlers[] = {
     {"integer_mad", lanewise([](Inputs x) { return x.a * x.b + x.c; })},
     {"integer_mul_hi", lanewise([](Inputs x) { return x.a * x.b >> 32; })},
     {"integer_and", lanewise([](Inputs x) { return x.a & x.b; })},
-    {"integer_set_bit", lanewise([](Inputs x) { return x.b | std::int64_t{1} << x.count(); })},
-    {"integer_clear_bit", lanewise([](Inputs x) { return x.b & ~(std::int64_t{1} << x.count()); })},
     {"integer_min", lanewise([](Inputs x) { return std::min(x.a, x.b); })},
     {"integer_max", lanewise([](Inputs x) { return std::max(x.a, x.b); })},
     {"integer_shift_left", lanewise([](Inputs x) { return x.b << x.count(); })},

@@ -42,10 +42,6 @@ void select(Wave& wave, const Step& step) {
     write(wave, step.target, lanes, values);
 }
 
-void clear_inactive(Wave& wave, const Step& step) {
-    write_scalar(wave, step.target, read_scalar(wave, step.target) & wave.exec());
-}
-
 void read_first_lane(Wave& wave, const Step& step) {
     const std::uint32_t lane = Lanes(wave.exec()).first % max_lanes;
     const Words values = read(wave, step.sources[0], Lanes(std::uint64_t{1} << lane));
@@ -105,16 +101,31 @@ void swizzle(Wave& wave, const Step& step) {
     });
 }
 
+/// sources[1] and sources[2] hold four bits for each lane of a row of 16: the lane that it reads,
+/// in its own row or, if the immediate is 16, in the neighbouring one. Inactive lanes are read too.
+void permute_rows(Wave& wave, const Step& step) {
+    const std::uint64_t choices =
+        read_scalar(wave, step.sources[1]) | read_scalar(wave, step.sources[2]) << 32;
+    const Words offered = read(wave, step.sources[0], Lanes(low_bits(wave.width)));
+    const Lanes lanes(wave.exec());
+    Words taken;
+    lanes.each_active([&](std::uint32_t lane) {
+        const std::uint32_t row = (lane & ~15U) ^ static_cast<std::uint32_t>(step.immediate);
+        taken[lane] = offered[row + (choices >> 4 * (lane % 16) & 15)];
+    });
+    write(wave, step.target, lanes, taken);
+}
+
 constexpr NamedHandler handlers[] = {
     {"move", move},
     {"move_indexed", move_indexed},
     {"select", select},
-    {"clear_inactive", clear_inactive},
     {"read_first_lane", read_first_lane},
     {"read_lane", read_lane},
     {"write_lane", write_lane},
     {"permute_backward", permute_backward},
     {"permute_forward", permute_forward},
+    {"permute_rows", permute_rows},
     {"swizzle", swizzle},
 };
 

@@ -1,9 +1,7 @@
-// Loads, stores and atomics. tinygrad's know no flat apertures or bounds, assume alignment, and
-// rewrite a whole word to store a byte, which loses what the host writes beside it.
+// Loads, stores and atomics.
 //
 // The address is sources[0] + sources[1] + immediate. sources[2] is the data, and sources[3] the
 // value that a compare-and-swap expects.
-#include "../arena_layout.hpp"
 #include "wave.hpp"
 
 #include <fmt/core.h>
@@ -18,8 +16,9 @@ namespace accel::testing::engine {
 namespace {
 
 [[noreturn, gnu::cold]] void stray_global(std::uint64_t address, std::uint32_t bytes) {
-    throw Fault(fmt::format("accessed {} bytes at {:#x}, which is not allocated device memory",
-                            bytes, address));
+    throw PageFault(
+        fmt::format("accessed {} bytes at {:#x}, which is not mapped for the GPU", bytes, address),
+        address);
 }
 
 [[noreturn, gnu::cold]] void stray_local(const char* what, std::uint64_t offset,
@@ -29,12 +28,11 @@ namespace {
 }
 
 std::byte* locate_global(const Wave& wave, std::uint64_t address, std::uint32_t bytes) {
-    const std::uint64_t offset = address - reinterpret_cast<std::uintptr_t>(wave.arena);
-    if (offset > arena_bytes - bytes || wave.arena[offset / granule_bytes] == std::byte{0} ||
-        wave.arena[(offset + bytes - 1) / granule_bytes] == std::byte{0}) {
+    std::byte* place = wave.memory->find(address, bytes);
+    if (place == nullptr) {
         stray_global(address, bytes);
     }
-    return wave.arena + offset;
+    return place;
 }
 
 inline std::byte* locate(const Wave& wave, Space space, std::uint32_t lane, std::uint64_t address,

@@ -1,4 +1,4 @@
-// What the worker turns an instruction into: a short chain of steps. worker/steps.py packs these
+// What the worker turns an instruction into: a few steps. worker/steps.py packs these
 // structures and must agree with them.
 #pragma once
 
@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <span>
 #include <string_view>
+#include <vector>
 
 namespace accel::testing::engine {
 
@@ -30,18 +31,42 @@ struct Operand {
     std::uint32_t keep; ///< Whether writing a narrow field leaves the rest of the register.
 };
 
-using Handler = void (*)(Wave&, const Step&);
-/// Code that tinygrad compiled for one kind of instruction. It takes only the buffers it uses.
-using Routine = void (*)(void*, void*, void*, void*);
+/// One operation of a formula, which the worker derives from AMD's pseudo-code. A formula works on
+/// numbered cells of 64 bits for each lane: first the step's sources, then each operation's result.
+struct Operation {
+    enum class Code : std::uint16_t {
+        constant,
+        lane,
+        add,
+        subtract,
+        multiply,
+        multiply_high,
+        bit_and,
+        bit_or,
+        bit_xor,
+        shift_left,
+        shift_right,
+        shift_right_signed,
+        sign_extend,
+        equal,
+        less,
+        less_signed,
+        select,
+    };
+    /// As `b`, this stands for `constant`.
+    static constexpr std::uint16_t no_cell = 0xffff;
 
-struct Step {
-    Handler handler;
-    const Step* next;
-    Routine routine;
-    std::array<std::uint32_t, 3> encoding; ///< The instruction, for the routine to read.
-    std::array<std::uint8_t, 4> buffers;   ///< The routine's arguments, by tinygrad's numbers.
-    std::uint32_t size;                    ///< Of the whole instruction, in bytes.
-    std::int32_t immediate;                ///< An offset, a condition or a pattern.
+    std::uint64_t constant;
+    Code code;
+    std::uint16_t a;
+    std::uint16_t b;
+    std::uint16_t c;
+};
+
+/// The part of a step that the worker sends as it is.
+struct StepFields {
+    std::array<std::uint8_t, 4> buffers; ///< The routine's arguments, by tinygrad's numbers.
+    std::int32_t immediate;              ///< An offset, a condition, a pattern or a cell.
     Space space;
     std::uint32_t bytes; ///< The width of a memory access.
     std::uint32_t clamp;
@@ -49,7 +74,18 @@ struct Step {
     Operand target;
     std::array<Operand, 4> sources;
 };
-static_assert(sizeof(Operand) == 56 && sizeof(Step) == 344);
+static_assert(sizeof(Operand) == 56 && sizeof(Operation) == 16 && sizeof(StepFields) == 304);
+
+using Handler = void (*)(Wave&, const Step&);
+/// Code that tinygrad's emulator compiled for one kind of instruction. It takes only the buffers
+/// that it uses.
+using Routine = void (*)(void*, void*, void*, void*);
+
+struct Step : StepFields {
+    Handler handler = nullptr;
+    Routine routine = nullptr;
+    std::vector<Operation> formula;
+};
 
 struct NamedHandler {
     std::string_view name;
@@ -58,6 +94,7 @@ struct NamedHandler {
 
 std::span<const NamedHandler> control_handlers();
 std::span<const NamedHandler> float_handlers();
+std::span<const NamedHandler> formula_handlers();
 std::span<const NamedHandler> integer_handlers();
 std::span<const NamedHandler> lane_handlers();
 std::span<const NamedHandler> memory_handlers();

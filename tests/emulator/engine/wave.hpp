@@ -1,6 +1,7 @@
 // The state of one wave, and how steps read and write its registers.
 #pragma once
 
+#include "page_table.hpp"
 #include "step.hpp"
 
 #include <array>
@@ -9,6 +10,7 @@
 #include <cstdint>
 #include <span>
 #include <stdexcept>
+#include <string>
 
 namespace accel::testing::engine {
 
@@ -17,13 +19,22 @@ struct Fault : std::runtime_error {
     using runtime_error::runtime_error;
 };
 
+/// A Fault that the hardware would report to the runtime.
+struct PageFault : Fault {
+    PageFault(const std::string& text, std::uint64_t where) : Fault(text), address(where) {}
+    std::uint64_t address;
+};
+
 inline constexpr std::uint32_t max_lanes = 64;
+using Words = std::array<std::uint64_t, max_lanes>;
+using Reals = std::array<double, max_lanes>;
 
 // Scalar registers are numbered as instructions encode them. tinygrad puts the program counter
 // after those, and worker/steps.py adds registers of its own to both files.
 inline constexpr std::uint32_t vcc_register = 106;
 inline constexpr std::uint32_t exec_register = 126;
 inline constexpr std::uint32_t pc_register = 256;
+inline constexpr std::uint32_t discarded_scalar = 310;
 inline constexpr std::uint32_t scalar_registers = 320;
 inline constexpr std::uint32_t first_accumulator = 256;
 inline constexpr std::uint32_t vector_registers = 516;
@@ -34,14 +45,21 @@ inline constexpr std::uint64_t stack_aperture = 0x2'0000;
 
 enum class State { running, sleeping, at_barrier, ended };
 
+/// What the last formula computed, for the steps that follow it.
+struct Cells {
+    std::vector<Words> values;
+    std::uint64_t active_lanes = 0;
+};
+
 struct Wave {
     alignas(64) std::array<std::uint32_t, vector_registers * max_lanes> vectors;
     std::array<std::uint32_t, scalar_registers> scalars;
     std::uint64_t pc; ///< While a step runs, the address of the next instruction.
     std::uint32_t width;
     State state;
-    std::array<void*, 6> routine_buffers;
-    std::byte* arena;
+    const std::byte* instruction; ///< The one that is running, as the host sees it.
+    const PageTable* memory;
+    Cells* cells;
     std::span<std::byte> shared;
     std::byte* stacks; ///< One after another, `stack_bytes` for each lane.
     std::uint32_t stack_bytes;
@@ -86,9 +104,6 @@ struct Lanes {
     std::uint32_t first;
     std::uint32_t end;
 };
-
-using Words = std::array<std::uint64_t, max_lanes>;
-using Reals = std::array<double, max_lanes>;
 
 constexpr std::uint64_t low_bits(std::uint32_t count) { return ~std::uint64_t{0} >> (64 - count); }
 

@@ -19,6 +19,14 @@ CALLED unsigned twice(unsigned n) { return 2 * n; }
 CALLED unsigned fibonacci(unsigned n) { return n < 2 ? n : fibonacci(n - 1) + fibonacci(n - 2); }
 CALLED void increase(unsigned* place, unsigned amount) { *place += amount; }
 
+/// The sum from 1 to `depth`.
+CALLED unsigned descend(unsigned depth) {
+    volatile unsigned frame[16];
+    frame[depth % 16] = depth;
+    const unsigned below = depth == 0 ? 0 : descend(depth - 1);
+    return below + frame[depth % 16];
+}
+
 } // namespace
 
 extern "C" {
@@ -106,6 +114,39 @@ KERNEL contend(unsigned* flags, unsigned long long* counter, volatile unsigned c
     }
 }
 
-KERNEL store(int* place) { *place = 1; }
+KERNEL vector_integers(const Word* words, Integers* out) {
+    const unsigned row = __builtin_amdgcn_workitem_id_y();
+    out[row * __builtin_amdgcn_workgroup_size_x() + thread()] =
+        compute_integers(words[thread()], words[row]);
+}
 
-KERNEL trap() { __builtin_trap(); }
+// All lanes have the same operands, so the compiler uses scalar instructions where there are any.
+KERNEL scalar_integers(const Word* __restrict words, Integers* __restrict out) {
+    const unsigned column = __builtin_amdgcn_workgroup_id_x();
+    const unsigned row = __builtin_amdgcn_workgroup_id_y();
+    out[row * __builtin_amdgcn_grid_size_x() + column] =
+        compute_integers(words[column], words[row]);
+}
+
+KERNEL recurse(unsigned* out, unsigned depth) { *out = descend(depth); }
+
+KERNEL recurse_under_large_frame(unsigned* out, unsigned depth) {
+    volatile unsigned frame[5000];
+    frame[4999 - depth] = 0;
+    *out = descend(depth) + frame[4999 - depth];
+}
+
+// The rest end the process. Each takes one number.
+
+KERNEL overflow(Word depth) { bias = descend(static_cast<unsigned>(depth)); }
+
+KERNEL store(Word address) { *reinterpret_cast<int*>(address) = 1; }
+
+KERNEL store_shared(Word position) {
+    __attribute__((shared)) volatile int few[4];
+    few[position] = 1;
+}
+
+KERNEL trap(Word) { __builtin_trap(); }
+
+KERNEL unknown(Word) { asm volatile("s_sethalt 0"); }

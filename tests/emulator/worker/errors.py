@@ -1,13 +1,5 @@
-"""The failures that the worker reports to its client."""
-
-
-class RefusedError(Exception):
-    """A request that cannot work as written. Nothing ran."""
-
-
-class FaultError(Exception):
-    """A kernel stopped before its end."""
+"""The failure that the worker reports to the engine."""
 
 
 class UnsupportedError(Exception):
-    """An instruction that neither tinygrad nor the engine can execute."""
+    """An instruction that the emulator cannot execute."""

@@ -33,6 +33,7 @@ def float_bits(value: float, bits: int) -> int:
 @dataclass(frozen=True)
 class Instruction:
     architecture: Architecture
+    wave_width: int
     encoding: bytes
     layout: str  # The encoding's name, such as VOP2_SDWA.
     names: tuple[str, ...]  # The operation, such as V_ADD_F32; two for a dual instruction.
@@ -41,6 +42,11 @@ class Instruction:
     @property
     def name(self) -> str:
         return self.names[0]
+
+    @property
+    def title(self) -> str:
+        """How errors name it."""
+        return f"{' :: '.join(self.names).lower()} [{self.encoding.hex()}]"
 
     @property
     def is_cdna(self) -> bool:
@@ -76,7 +82,7 @@ class Instruction:
 
     def lane_mask(self, register: int) -> Operand:
         """A scalar register, or a pair, to hold one bit for each lane."""
-        return self.scalar_target(register, self.architecture.wave_width)
+        return self.scalar_target(register, self.wave_width)
 
     def _constant(self, code: int, bits: int, form: Format) -> int:
         if code in INLINE_INTEGERS:
@@ -86,6 +92,8 @@ class Instruction:
             return float_bits(INLINE_FLOATS[code], 32 if narrow_integer else bits)
         if code in APERTURES:
             return APERTURES[code]
+        if code == LITERAL and bits == 64 and form is Format.SIGNED:
+            return self.signed("literal")
         if code == LITERAL:
             return self["literal"] << (32 if bits == 64 and form is Format.FLOATING else 0)
         raise UnsupportedError(f"source operand {code}")

@@ -1,4 +1,4 @@
-"""Steps for the arithmetic that the engine does itself. The rest is left to tinygrad."""
+"""Steps for the arithmetic that the engine does itself. The rest follows AMD's pseudo-code."""
 
 import re
 
@@ -6,15 +6,13 @@ from errors import UnsupportedError
 from instruction import LITERAL, Instruction
 from operands import DualOperands, MixedOperands, Operands, PackedOperands, Type
 from steps import (
-    SCC,
+    FIRST_ACCUMULATOR,
     SOURCE_INDEX,
     TARGET_INDEX,
     TEMPORARY_VECTOR,
-    VCC,
     ZERO,
     Format,
     Step,
-    constant,
     scalar,
     vector,
 )
@@ -52,15 +50,6 @@ _INTEGER_HANDLERS = {
     "LSHRREV": "shift_right",
     "ASHRREV": "shift_right",
 }
-# The handler, and whether it takes a carry.
-_CARRY_HANDLERS = {
-    "ADD_CO": ("integer_add", False),
-    "ADDC_CO": ("integer_add", True),
-    "SUB_CO": ("integer_sub", False),
-    "SUBB_CO": ("integer_sub", True),
-    "SUBREV_CO": ("integer_subrev", False),
-    "SUBBREV_CO": ("integer_subrev", True),
-}
 _LANE_HANDLERS = {
     "READFIRSTLANE": ("read_first_lane", 1),
     "READLANE": ("read_lane", 2),
@@ -74,12 +63,14 @@ _OUTCOMES = {name: n for n, name in enumerate(_CONDITIONS.split())} | {"NE": 5, 
 def lower_arithmetic(instruction: Instruction) -> list[Step] | None:
     name = instruction.name
     if "DPP" in instruction.layout:
-        raise UnsupportedError("tinygrad's DPP writes lanes that the hardware leaves alone")
+        raise UnsupportedError("DPP is not emulated")
     if instruction.layout.startswith("VOPD"):
         return _together(
             _lower(name, DualOperands(instruction, "x")),
             _lower(instruction.names[1], DualOperands(instruction, "y")),
         )
+    if steps := _irregular(instruction):
+        return steps
     if name == "V_PK_MOV_B32":
         # Both halves are chosen by the bits that other packed instructions use for the low one.
         low, high = PackedOperands(instruction, high=False), PackedOperands(instruction, high=True)
@@ -95,6 +86,38 @@ def lower_arithmetic(instruction: Instruction) -> list[Step] | None:
     if "_MIX" in name:
         return _lower(name.replace("MAD", "FMA"), MixedOperands(instruction))
     return _lower(name, Operands(instruction))
+
+
+def _irregular(instruction: Instruction) -> list[Step] | None:
+    """Instructions whose names do not give their operands' types."""
+    name, operands = instruction.name, Operands(instruction)
+    if match := re.fullmatch(r"V_CVT_F32_UBYTE(\d)", name):
+        step = _step("float_cvt", operands, Type.named("F32"), [_WORD])
+        [word] = step.sources
+        if word.bits <= 8 * int(match[1]) or word.sign:
+            raise UnsupportedError("a byte beyond the selection")
+        byte = word._replace(bits=8, shift=word.shift + 8 * int(match[1]))
+        return [step._replace(sources=(byte,))]
+    if name == "S_CVT_HI_F32_F16":
+        step = _step("float_cvt", operands, Type.named("F32"), [Type.named("F16")])
+        return [step._replace(sources=(step.sources[0]._replace(shift=16),))]
+    if name == "V_PACK_B32_F16":
+        half, low = Type.named("F16"), vector(instruction["vdst"], 16)._replace(keep=True)
+        return _together(
+            [Step("move", low, (operands.source(0, half),))],
+            [Step("move", low._replace(shift=16), (operands.source(1, half),))],
+        )
+    if match := re.fullmatch(r"V_ACCVGPR_(READ|WRITE|MOV)(_B32)?", name):
+        source, target = instruction.source(instruction["src0"]), instruction["vdst"]
+        if match[1] != "WRITE":
+            source = vector(FIRST_ACCUMULATOR + instruction["src0"] % 256)
+        if match[1] != "READ":
+            target += FIRST_ACCUMULATOR
+        return [Step("move", vector(target), (source,))]
+    if name in ("V_PERMLANE16_B32", "V_PERMLANEX16_B32"):
+        step = _step("permute_rows", operands, _WORD, [_WORD] * 3)
+        return [step._replace(immediate=16 if "X" in name else 0)]
+    return None
 
 
 def _together(first: list[Step] | None, second: list[Step] | None) -> list[Step] | None:
@@ -120,9 +143,7 @@ def _lower(name: str, operands: Operands) -> list[Step] | None:
     if is_float:
         return _float(operation, kind, result, operands)
     if name.startswith("S_"):
-        return _scalar_update(operation, kind, operands)
-    if operation in _CARRY_HANDLERS and "SDWA" in operands.instruction.layout:
-        return _with_carry(*_CARRY_HANDLERS[operation], operands)
+        return None
     if operation in _INTEGER_HANDLERS:
         return _integer(operation, kind, result, operands)
     return _move(operation, kind, operands)
@@ -145,31 +166,6 @@ def _integer(operation: str, kind: Type, result: Type, operands: Operands) -> li
         return None
     kinds = [kind, kind, result] if operation.startswith("MAD") else [kind, kind]
     return [_step(f"integer_{_INTEGER_HANDLERS[operation]}", operands, result, kinds)]
-
-
-def _scalar_update(operation: str, kind: Type, operands: Operands) -> list[Step] | None:
-    """Operations that read their target, of which tinygrad reads only 32 bits."""
-    if operation == "CMOV":
-        target = operands.target(kind)
-        return [Step("select", target, (target, operands.source(0, kind), scalar(SCC)))]
-    if operation in ("BITSET0", "BITSET1"):
-        target = operands.target(kind)
-        handler = "integer_set_bit" if operation == "BITSET1" else "integer_clear_bit"
-        return [Step(handler, target, (operands.source(0, _WORD), target))]
-    return None
-
-
-def _with_carry(handler: str, takes_carry: bool, operands: Operands) -> list[Step]:
-    """For SDWA, where tinygrad overwrites a source before it has computed the carry from it."""
-    vcc = operands.instruction.lane_mask(VCC)
-    low, high = vector(TEMPORARY_VECTOR), vector(TEMPORARY_VECTOR + 1)
-    sources = (operands.source(0, _WORD), operands.source(1, _WORD), low)
-    return [
-        Step("select", low, (ZERO, constant(1), vcc if takes_carry else ZERO)),
-        Step(handler, vector(TEMPORARY_VECTOR, 64), sources),
-        Step("move", operands.target(_WORD), (low,)),
-        Step("compare", vcc, (high, ZERO), immediate=_OUTCOMES["NE"]),
-    ]
 
 
 def _move(operation: str, kind: Type, operands: Operands) -> list[Step] | None:
@@ -195,9 +191,9 @@ def _float(operation: str, kind: Type, result: Type, operands: Operands) -> list
         literal = operands.instruction.source(LITERAL, kind.bits, kind.format)
         orders = {"FMAC": (a, b, step.target), "FMAAK": (a, b, literal), "FMAMK": (a, literal, b)}
         return [step._replace(sources=orders[operation])]
-    if operation == "LDEXP":
+    if operation in ("LDEXP", "TRIG_PREOP"):
         exponent = Type(Format.SIGNED, min(kind.bits, 32))
-        return [_step("float_ldexp", operands, kind, [kind, exponent])]
+        return [_step(f"float_{operation.lower()}", operands, kind, [kind, exponent])]
     if operation not in _FLOAT_SOURCES:
         return None
     step = _step(f"float_{operation.lower()}", operands, result, [kind] * _FLOAT_SOURCES[operation])

@@ -36,7 +36,7 @@ def lower_control(instruction: Instruction) -> list[Step] | None:
         return [Step("trap", immediate=instruction["simm16"])]
     steps = _jump(instruction) or _special_register(instruction) or _indexing(instruction)
     if steps is None and instruction.layout == "SOPP":
-        raise UnsupportedError("tinygrad would skip it")
+        raise UnsupportedError("its effect on the wave is not modelled")
     return steps
 
 

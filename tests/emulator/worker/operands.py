@@ -73,10 +73,10 @@ class Operands:
         return operand if instruction.layout.startswith("VOP3") else self._short(operand)
 
     def condition(self) -> Operand:
-        """The lane mask that v_cndmask obeys."""
+        """The lane mask that v_cndmask obeys, or that holds the carries of an addition."""
         instruction = self.instruction
         code = instruction["src2"] if instruction.layout.startswith("VOP3") else VCC
-        return instruction.source(code, instruction.architecture.wave_width)
+        return instruction.source(code, instruction.wave_width)
 
     def comparison_targets(self) -> list[Operand]:
         instruction = self.instruction

@@ -68,8 +68,25 @@ def vector(register: int, bits: int = 32) -> Operand:
     return Operand(file=File.VECTOR, register=register, bits=bits)
 
 
-_HEAD = struct.Struct("<3Q12s4sIi3If")
+class Routine(NamedTuple):
+    """Host machine code for every instruction whose bits under `mask` equal `pattern`."""
+
+    pattern: bytes = b""
+    mask: bytes = b""
+    buffers: bytes = b""
+    code: bytes = b""
+
+    def executes(self, encoding: bytes) -> bool:
+        return bytes(a & b for a, b in zip(encoding, self.mask, strict=True)) == self.pattern
+
+
+_FIELDS = struct.Struct("<4si3If")
 _OPERAND = struct.Struct("<3Q7I4x")
+
+
+def sized(data: bytes) -> bytes:
+    """How the engine receives anything whose length varies."""
+    return len(data).to_bytes(4, "little") + data
 
 
 class Step(NamedTuple):
@@ -81,24 +98,13 @@ class Step(NamedTuple):
     width: int = 0
     clamp: bool = False
     scale: float = 1.0
-    routine: int | None = None  # Its number in the cache.
+    formula: bytes = b""
+    routine: Routine = Routine()
 
-    def pack(
-        self, *, handler: int, following: int, routine: int, buffers: bytes, encoding: bytes
-    ) -> bytes:
-        """The engine's form of this step, given the addresses that it refers to."""
-        head = _HEAD.pack(
-            handler,
-            following,
-            routine,
-            encoding,
-            buffers,
-            len(encoding),
-            self.immediate,
-            self.space,
-            self.width,
-            self.clamp,
-            self.scale,
-        )
+    def pack(self) -> bytes:
         operands = (self.target, *self.sources, ZERO, ZERO, ZERO, ZERO)[:5]
-        return head + b"".join(_OPERAND.pack(*operand) for operand in operands)
+        fields = _FIELDS.pack(
+            self.routine.buffers, self.immediate, self.space, self.width, self.clamp, self.scale
+        ) + b"".join(_OPERAND.pack(*operand) for operand in operands)
+        parts = (self.handler.encode(), fields, self.formula, self.routine.code)
+        return b"".join(sized(part) for part in parts)

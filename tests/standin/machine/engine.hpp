@@ -50,7 +50,4 @@ public:
 /// Runs the host-compiled twin of each accel kernel, on the CPU backend.
 Result<std::unique_ptr<Engine>> make_twin_engine(Backend vendor);
 
-/// Runs the real amdgcn code, on the emulator in the folder `checkout`.
-Result<std::unique_ptr<Engine>> make_emulator_engine(const std::string& checkout);
-
 } // namespace accel::standin

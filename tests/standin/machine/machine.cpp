@@ -33,12 +33,6 @@ int injected_code(const char* symbol) {
     return control().fail_code;
 }
 
-Result<std::unique_ptr<Engine>> make_engine() {
-    const char* checkout = std::getenv("ACCEL_AMD_EMULATOR");
-    return is_hip() && checkout != nullptr && *checkout != 0 ? make_emulator_engine(checkout)
-                                                             : make_twin_engine(personality.vendor);
-}
-
 } // namespace
 
 Control& control() {
@@ -106,7 +100,7 @@ void Machine::initialize() {
     if (engine_) {
         return;
     }
-    auto engine = make_engine();
+    auto engine = make_twin_engine(personality.vendor);
     if (!engine) {
         std::fprintf(stderr, "stand-in driver: %s\n", engine.error().message().c_str());
         throw Refusal{not_supported};
