@@ -48,7 +48,7 @@ public:
     /// Returns `call()`, or else `reached` if the event's stream is gone: HIP destroys a stream
     /// only once its work has ended.
     template <class Outcome, class Call>
-    Outcome unless_gone(hipEvent_t event, Outcome reached, const Call& call) {
+    Outcome unless_gone(hipEvent_t event, const Outcome& reached, const Call& call) {
         const std::shared_ptr<Life> life = life_of(event);
         if (!life) {
             return call();

@@ -142,7 +142,7 @@ Result<int> count_hip_devices(const hip::Api& api) {
 
 /// Returns the number of devices.
 Result<int> start_hip(hip::Api& api) {
-    const Result<int> count = count_hip_devices(api);
+    Result<int> count = count_hip_devices(api);
     if (!count) {
         const Error& error = count.error();
         return error.kind() != ErrorKind::no_device

@@ -105,8 +105,9 @@ public:
         const std::span flag = flag_.host_span().value();
         // A time limit, so that a call which does wait fails the test and does not hang it.
         opener_ = std::async(std::launch::async, [flag, done = done_.get_future()] {
-            done.wait_for(std::chrono::seconds(30));
+            const auto status = done.wait_for(std::chrono::seconds(30));
             std::atomic_ref(flag[0]).store(1);
+            return status == std::future_status::ready;
         });
         for (const Priority priority : priorities) {
             for (int i = 0; i < 8; ++i) {
@@ -118,9 +119,8 @@ public:
 
     /// Returns whether they were still held.
     bool release() {
-        const bool were_held = !streams.front().is_done().value();
         done_.set_value();
-        opener_.get();
+        const bool were_held = opener_.get();
         device().wait().value();
         return were_held;
     }
@@ -129,7 +129,7 @@ public:
 
 private:
     Buffer<int> flag_ = zeros<int>(1, Memory::pinned);
-    std::future<void> opener_;
+    std::future<bool> opener_;
     std::promise<void> done_;
 };
 
