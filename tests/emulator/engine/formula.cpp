@@ -3,8 +3,6 @@
 // emulator has stored.
 #include "wave.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <new>
 
@@ -129,8 +127,8 @@ void assign_mask(Wave& wave, const Step& step) {
 
 void demand_agreement(u64 by_pseudo_code, u64 by_tinygrad) {
     if (by_pseudo_code != by_tinygrad) {
-        throw Fault(fmt::format("got {:#x} from AMD's pseudo-code, but {:#x} from tinygrad",
-                                by_pseudo_code, by_tinygrad));
+        throw Fault("got " + std::to_string(by_pseudo_code) + " from AMD's pseudo-code, but " +
+                    std::to_string(by_tinygrad) + " from tinygrad");
     }
 }
 
