@@ -150,12 +150,13 @@ function(accel_try_each_clang)
     endforeach()
 endfunction()
 
-# Sets ACCEL_CLANG, ACCEL_LLVM_DIR, ACCEL_LLVM_RELEASE and ACCEL_BUILT_CC, once in each run of
-# CMake. Sets `result` to what the user has to do before kernels can be compiled for `backend`, or
-# to nothing. An ACCEL_CLANG that is given and unfit is an error.
+# Sets ACCEL_CLANG, ACCEL_LLVM_DIR, ACCEL_LLVM_RELEASE and ACCEL_BUILT_CC. Sets `result` to what the
+# user has to do before kernels can be compiled for `backend`, or to nothing.
+# An ACCEL_CLANG that is given and unfit is an error.
 function(accel_search_llvm backend result)
     get_property(has_searched GLOBAL PROPERTY ACCEL_LLVM_PROBLEM_cuda SET)
-    if(NOT has_searched)
+    get_property(searched_for GLOBAL PROPERTY ACCEL_SEARCHED_CLANG)
+    if(NOT has_searched OR NOT "${ACCEL_CLANG}" STREQUAL "${searched_for}")
         accel_find_hip()
         # What an earlier run found need not be the best that there is now.
         if(NOT ACCEL_CLANG OR ACCEL_CLANG STREQUAL ACCEL_FOUND_CLANG)
@@ -180,6 +181,7 @@ function(accel_search_llvm backend result)
             set(ACCEL_LLVM_RELEASE ${release} CACHE INTERNAL "")
             set(ACCEL_BUILT_CC "${built_compiler}" CACHE INTERNAL "")
         endif()
+        set_property(GLOBAL PROPERTY ACCEL_SEARCHED_CLANG "${ACCEL_CLANG}")
         set_property(GLOBAL PROPERTY ACCEL_LLVM_PROBLEM_cuda "${problem}")
         set_property(GLOBAL PROPERTY ACCEL_LLVM_PROBLEM_hip "${hip_problem}")
     endif()

@@ -25,6 +25,7 @@ list(JOIN ACCEL_BACKENDS "," backends)
 set(environment
     "ACCEL_BACKENDS=${backends}"
     "ACCEL_BUILD=${PROJECT_BINARY_DIR}"
+    "ACCEL_CC=${ACCEL_CC_PROGRAM}"
     "ACCEL_KERNELS=${CMAKE_CURRENT_BINARY_DIR}/build_linking_test.kernels"
     "ACCEL_LLVM_DIR=${ACCEL_LLVM_DIR}"
     "ACCEL_LLVM_RELEASE=${ACCEL_LLVM_RELEASE}"
@@ -58,8 +59,7 @@ if(ACCEL_INSTALL)
     # It is the longest test of a quick run, so it starts first.
     set_tests_properties(build.installed PROPERTIES COST 60)
     add_build_test(packed package_test.py Packed slow)
-    add_build_test(refusals diagnostics_test.py Refusals slow)
-    add_build_test(layouts diagnostics_test.py Layouts slow)
-    add_build_test(compile_line compile_line_test.py CompileLine slow)
-    add_build_test(machine_code machine_code_test.py MachineCode slow)
+    add_build_test(diagnostics diagnostics_test.py "" slow)
+    add_build_test(compile_line compile_line_test.py "" slow)
+    add_build_test(machine_code machine_code_test.py "" slow)
 endif()

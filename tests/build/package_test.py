@@ -5,7 +5,7 @@ import re
 import shutil
 from pathlib import Path
 
-from project import BACKENDS, CHECKOUT, CMAKE, NO_GPU, ONE_OF_EACH, BuildTest, main, require, run
+from project import BACKENDS, CHECKOUT, CMAKE, ONE_OF_EACH, BuildTest, main, require, run
 
 BUILD = Path(os.environ["ACCEL_BUILD"])
 
@@ -89,8 +89,9 @@ class Packed(BuildTest):
         prefixes = [next((self.folder / kind).iterdir()) for kind in ("deb", "tar")]
         self.assertEqual(*({p.relative_to(top) for p in top.rglob("*")} for top in prefixes))
 
-        self.consumer.configure(f"-DCMAKE_PREFIX_PATH={prefixes[0]}", "-GUnix Makefiles", *NO_GPU)
+        self.consumer.configure(f"-DCMAKE_PREFIX_PATH={prefixes[0]}", "-GUnix Makefiles", *ONE_OF_EACH)
         self.check_add()
+        self.assertEqual(len(self.consumer.images("add")), len(BACKENDS) - 1)
 
 
 if __name__ == "__main__":

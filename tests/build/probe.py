@@ -1,11 +1,14 @@
 """Tests that each write a small program, and build it against the installed package."""
 
+import atexit
 import os
 import re
+import shutil
+import tempfile
 import textwrap
 from pathlib import Path
 
-from project import BACKENDS, CMAKE, ONE_OF_EACH, BuildTest, require, run
+from project import BACKENDS, CMAKE, ONE_OF_EACH, BuildTest, Consumer, require, run
 
 MAIN = """
     #include "kernel.hpp"
@@ -34,7 +37,12 @@ class ProbeTest(BuildTest):
     def setUpClass(cls) -> None:
         if BACKENDS == ["cpu"]:
             require("a GPU backend")
-        super().setUpClass()
+        # Building the device library takes longer than most tests, so all share one consumer.
+        if hasattr(ProbeTest, "consumer"):
+            return
+        ProbeTest.folder = Path(tempfile.mkdtemp(prefix="accel test "))
+        atexit.register(shutil.rmtree, cls.folder)
+        ProbeTest.consumer = Consumer(cls.folder)
         run(CMAKE, "--install", os.environ["ACCEL_BUILD"], "--prefix", cls.folder / "prefix")
         (cls.consumer.source / "probe").mkdir()
         cls.write("CMakeLists.txt", "")

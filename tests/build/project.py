@@ -12,7 +12,6 @@ CHECKOUT = Path(__file__).resolve().parents[2]
 CMAKE = os.environ["CMAKE_COMMAND"]
 BACKENDS = os.environ["ACCEL_BACKENDS"].split(",")
 ONE_OF_EACH = ("-DACCEL_CUDA_ARCHITECTURES=sm_80", "-DACCEL_HIP_ARCHITECTURES=gfx1100")
-NO_GPU = ("-DACCEL_CUDA_ARCHITECTURES=", "-DACCEL_HIP_ARCHITECTURES=")
 
 
 def run(*command: str | Path, succeeds: bool = True, **environment: str) -> str:

@@ -7,6 +7,7 @@ from pathlib import Path
 from project import CHECKOUT, CMAKE, ONE_OF_EACH, BuildTest, main, require, run
 
 AS_SUBDIRECTORY = f"-DACCEL_CHECKOUT={CHECKOUT}"
+CLANG = Path(os.environ["ACCEL_LLVM_DIR"], "clang++")
 NO_CUDA = "-DACCEL_CUDA_INCLUDE_DIR=/nowhere"
 NO_HIP = "-DACCEL_HIP_INCLUDE_DIR=/nowhere"
 
@@ -63,9 +64,12 @@ class CudaAlone(OneGpuBackend):
 
 class HipAlone(OneGpuBackend):
     def test_with_clang(self) -> None:
-        require("hip", "clang++-19", "ninja")
-        options = ("-GNinja", "-DCMAKE_CXX_COMPILER=clang++-19", "-DACCEL_BACKEND=hip", NO_CUDA)
-        self.check_alone("gfx1100.hsaco", AS_SUBDIRECTORY, "-DCMAKE_UNITY_BUILD=OFF", *options)
+        require("hip", "ninja")
+        options = ["-GNinja", f"-DCMAKE_CXX_COMPILER={CLANG}", "-DACCEL_BACKEND=hip", NO_CUDA]
+        options += [f"-DACCEL_CC={os.environ['ACCEL_CC']}", f"-DACCEL_CLANG={CLANG}"]
+        options += ["-DCMAKE_UNITY_BUILD=OFF"]
+        self.check_alone("gfx1100.hsaco", AS_SUBDIRECTORY, *options)
+        self.assertFalse((self.consumer.binary / "accel_compiler").exists())
 
 
 class CpuAlone(BuildTest):
