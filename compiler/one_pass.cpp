@@ -32,6 +32,7 @@ void run_one_pass(StringRef name, const std::string& processor, const std::strin
         {"any-memory", [&] { allow_atomics_on_any_memory(module); }},
         {"constructors", [&] { drop_constructors(module); }},
         {"data-cycles", [&] { break_data_cycles(module); }},
+        {"divisions", [&] { hide_division_operands(module); }},
         {"in-bounds", [&] { add_in_bounds_variants(module, kernels, *machine); }},
         {"launch-header", [&] { provide_header(module, kernels); }},
         {"library-calls", [&] { call_library(module); }},

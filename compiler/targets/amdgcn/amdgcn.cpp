@@ -65,6 +65,7 @@ public:
     }
 
     void finish(llvm::Module& module, std::vector<Kernel>& kernels) override {
+        hide_division_operands(module);
         wait_after_releases(module, job_["processor"]);
         std::ranges::for_each(kernels, describe_entry);
     }

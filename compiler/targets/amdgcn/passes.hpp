@@ -13,4 +13,10 @@ void wait_after_releases(llvm::Module& module, StringRef processor);
 /// operations can be lost. Managed and pinned buffers are such memory, so this takes that back.
 void allow_atomics_on_any_memory(llvm::Module& module);
 
+/// When both operands have many equal leading bits, the instruction selector divides them as floats.
+/// That is wrong for unsigned ones whose bits are set, for the least signed value over -1, and near
+/// 24 bits. LLVM 19 also mistakes a 128-bit dividend for 0 if it knows that its upper half is all
+/// ones. An empty asm, which costs no instruction, keeps that knowledge from it.
+void hide_division_operands(llvm::Module& module);
+
 } // namespace accel::cc
