@@ -30,6 +30,7 @@ void run_one_pass(StringRef name, const std::string& processor, const std::strin
     };
     const std::map<StringRef, std::function<void()>> passes{
         {"any-memory", [&] { allow_atomics_on_any_memory(module); }},
+        {"branch-results", [&] { llvm::for_each(module, pin_branch_results); }},
         {"constructors", [&] { drop_constructors(module); }},
         {"data-cycles", [&] { break_data_cycles(module); }},
         {"divisions", [&] { hide_division_operands(module); }},

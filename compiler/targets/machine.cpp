@@ -3,9 +3,48 @@
 #include <llvm/Analysis/TargetLibraryInfo.h>
 #include <llvm/IR/LegacyPassManager.h>
 #include <llvm/MC/TargetRegistry.h>
+#include <llvm/Pass.h>
+#include <llvm/PassInfo.h>
 #include <llvm/Support/TargetSelect.h>
 
 namespace accel::cc {
+namespace {
+
+class LatePassRunner final : public llvm::FunctionPass {
+public:
+    explicit LatePassRunner(LatePass late) : FunctionPass(identity), late_(late) {}
+
+    bool runOnFunction(llvm::Function& function) override {
+        late_.run(function);
+        return true;
+    }
+
+private:
+    static inline char identity = 0;
+    LatePass late_;
+};
+
+/// LLVM has no other way to add to a target's list of passes.
+class CodePasses final : public llvm::legacy::PassManager {
+public:
+    explicit CodePasses(LatePass late) : has_late_pass(late.run == nullptr), late_(late) {}
+
+    void add(llvm::Pass* pass) override {
+        const llvm::PassInfo* info = llvm::Pass::lookupPassInfo(pass->getPassID());
+        if (!has_late_pass && info != nullptr && info->getPassArgument() == late_.before) {
+            PassManager::add(new LatePassRunner(late_));
+            has_late_pass = true;
+        }
+        PassManager::add(pass);
+    }
+
+    bool has_late_pass;
+
+private:
+    LatePass late_;
+};
+
+} // namespace
 
 std::unique_ptr<llvm::TargetMachine> make_machine(const std::string& triple, StringRef processor,
                                                   StringRef features) {
@@ -25,15 +64,18 @@ std::unique_ptr<llvm::TargetMachine> make_machine(const std::string& triple, Str
 }
 
 std::string generate_code(llvm::Module& module, llvm::TargetMachine& machine,
-                          llvm::CodeGenFileType type) {
+                          llvm::CodeGenFileType type, LatePass late) {
     llvm::SmallString<0> code;
     {
         // The passes write the last of the code when they are destroyed.
         llvm::raw_svector_ostream stream(code);
-        llvm::legacy::PassManager passes;
+        CodePasses passes(late);
         passes.add(new llvm::TargetLibraryInfoWrapperPass(machine.getTargetTriple()));
         if (machine.addPassesToEmitFile(passes, stream, nullptr, type)) {
             refuse("LLVM cannot write code for {0}", machine.getTargetTriple().str());
+        }
+        if (!passes.has_late_pass) {
+            refuse("LLVM {0} has no pass {1}, which accel needs", LLVM_VERSION_STRING, late.before);
         }
         passes.run(module);
     }

@@ -46,8 +46,15 @@ std::unique_ptr<Target> make_amdgcn(const Settings& job);
 std::unique_ptr<llvm::TargetMachine> make_machine(const std::string& triple, StringRef processor,
                                                   StringRef features);
 
+/// A change to each function in the midst of the code generator, where no earlier pass can undo it.
+struct LatePass {
+    /// The code generator's pass that it precedes, as llc names it.
+    StringRef before;
+    void (*run)(llvm::Function& function) = nullptr;
+};
+
 /// Runs the code generator, which changes the module.
 std::string generate_code(llvm::Module& module, llvm::TargetMachine& machine,
-                          llvm::CodeGenFileType type);
+                          llvm::CodeGenFileType type, LatePass late = {});
 
 } // namespace accel::cc

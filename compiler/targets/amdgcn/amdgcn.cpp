@@ -78,7 +78,8 @@ public:
         const std::string object = job_["stem"] + ".o";
         const ImageFile image{CodeKind::code_object, job_["architecture"], job_["stem"] + ".hsaco"};
         const llvm::FileRemover remover(object);
-        write_file(object, generate_code(module, machine(), llvm::CodeGenFileType::ObjectFile));
+        write_file(object, generate_code(module, machine(), llvm::CodeGenFileType::ObjectFile,
+                                         {"structurizecfg", pin_branch_results}));
         run({job_["lld"], "-shared", "--no-undefined", object, "-o", image.path});
         return {image};
     }
