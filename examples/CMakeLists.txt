@@ -1,12 +1,6 @@
-if(ACCEL_QUICK_BUILD)
-    # The tests run the examples on the CPU, on the gfx1100 emulator and on an NVIDIA GPU, which
-    # runs the PTX of any earlier architecture.
-    if(ACCEL_CUDA_ARCHITECTURES STREQUAL ACCEL_DEFAULT_CUDA_ARCHITECTURES)
-        set(ACCEL_CUDA_ARCHITECTURES sm_80)
-    endif()
-    if(ACCEL_HIP_ARCHITECTURES MATCHES "gfx1100")
-        set(ACCEL_HIP_ARCHITECTURES gfx1100)
-    endif()
+# The tests run the examples on the CPU, on NVIDIA, and on the emulator as gfx1100 alone.
+if(ACCEL_QUICK_BUILD AND ACCEL_HIP_ARCHITECTURES MATCHES "gfx1100")
+    set(ACCEL_HIP_ARCHITECTURES gfx1100)
 endif()
 
 # Builds NAME/main.cpp, with the kernels of the files that follow, to examples/NAME.

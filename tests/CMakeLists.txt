@@ -1,11 +1,6 @@
 accel_find_package(doctest doctest-dev)
 
-# One architecture for each kind of code: NVIDIA's, and AMD's with waves of 32 and of 64.
-set(ACCEL_TEST_CUDA_ARCHITECTURES sm_80 CACHE STRING "ACCEL_CUDA_ARCHITECTURES for the tests")
-set(ACCEL_TEST_HIP_ARCHITECTURES "gfx1100;gfx942" CACHE STRING
-    "ACCEL_HIP_ARCHITECTURES for the tests")
-set(ACCEL_CUDA_ARCHITECTURES "${ACCEL_TEST_CUDA_ARCHITECTURES}")
-set(ACCEL_HIP_ARCHITECTURES "${ACCEL_TEST_HIP_ARCHITECTURES}")
+include(architectures.cmake)
 
 file(CONFIGURE OUTPUT doctest_main.cpp
     CONTENT "#define DOCTEST_CONFIG_IMPLEMENT_WITH_MAIN\n#include <doctest/doctest.h>\n")

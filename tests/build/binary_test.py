@@ -81,7 +81,11 @@ class Binaries(BuildTest):
     def test_inspect_names_a_damaged_bundle_and_one_of_another_release(self) -> None:
         whole = PROGRAM.read_bytes()
         start = max(whole.find(b"accel-cc\x01\0\0\0"), 0)
-        for offset, expected in {8: "another release of accel", 15: "damaged", 24: "damaged"}.items():
+        for offset, expected in {
+            8: "another release of accel",
+            15: "damaged",
+            24: "damaged",
+        }.items():
             damaged = self.folder / "damaged"
             damaged.write_bytes(whole[: start + offset] + b"\xff" * 3 + whole[start + offset + 3 :])
             self.assertIn(expected, self.inspect(damaged, succeeds=False))

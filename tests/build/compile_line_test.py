@@ -80,7 +80,10 @@ class CompileLine(ProbeTest):
                 text = ptx.read_text()
                 self.assertNotRegex(text, r"\.target .*debug")
                 numbers = re.findall(r'\.file\s+(\d+) ".*kernel.hpp"', text)
-                stores = [rf"\.loc\s+{number} 3 [^\n]*\n[^.]*(\w+\.\w+[^\n]*\n\s*)*st\." for number in numbers]
+                stores = [
+                    rf"\.loc\s+{number} 3 [^\n]*\n[^.]*(\w+\.\w+[^\n]*\n\s*)*st\."
+                    for number in numbers
+                ]
                 self.assertEqual(any(re.search(store, text) for store in stores), has_lines)
             for image in self.built("*.hsaco") if "hip" in BACKENDS else []:
                 listing = run(LLVM / "llvm-objdump", "--disassemble", "--line-numbers", image)

@@ -148,7 +148,9 @@ class Layouts(ProbeTest):
             struct World { accel::Span<Body> bodies; };"""
         self.assertIn(
             "member `position` of Body is at byte 32 on the host, and is at byte 4 on the GPU",
-            self.disagreement(types, "World", "$<$<STREQUAL:${CMAKE_SYSTEM_PROCESSOR},x86_64>:-mavx>"),
+            self.disagreement(
+                types, "World", "$<$<STREQUAL:${CMAKE_SYSTEM_PROCESSOR},x86_64>:-mavx>"
+            ),
         )
 
     def test_a_member_in_the_padding_of_a_base(self) -> None:

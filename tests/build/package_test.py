@@ -89,7 +89,9 @@ class Packed(BuildTest):
         prefixes = [next((self.folder / kind).iterdir()) for kind in ("deb", "tar")]
         self.assertEqual(*({p.relative_to(top) for p in top.rglob("*")} for top in prefixes))
 
-        self.consumer.configure(f"-DCMAKE_PREFIX_PATH={prefixes[0]}", "-GUnix Makefiles", *ONE_OF_EACH)
+        self.consumer.configure(
+            f"-DCMAKE_PREFIX_PATH={prefixes[0]}", "-GUnix Makefiles", *ONE_OF_EACH
+        )
         self.check_add()
         self.assertEqual(len(self.consumer.images("add")), len(BACKENDS) - 1)
 

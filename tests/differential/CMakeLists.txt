@@ -31,4 +31,4 @@ target_link_libraries(differential PRIVATE differential_kernels accel_internal)
 # The reference shares no optimiser with the kernels.
 target_compile_options(differential PRIVATE -O0)
 
-accel_test_on_devices(differential cpu gfx1100_emulated gfx942_emulated cuda hip)
+accel_test_on_devices(differential cpu gfx1100_emulated gfx942_emulated gfx1201_emulated cuda hip)

@@ -113,16 +113,16 @@ ACCEL_KERNEL(multiply_add);
 
 inline int from_first_lane(int value) { return accel::shuffle(value, 0); }
 
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wuninitialized"
 inline void take_one_ticket(Span<int> counter, Span<int> out) {
     int ticket;
     if (accel::lane() == 0) {
         ticket = accel::atomic_add(counter[0], 1);
     }
-#pragma GCC diagnostic push
-#pragma GCC diagnostic ignored "-Wuninitialized"
     out[accel::index()] = from_first_lane(ticket);
-#pragma GCC diagnostic pop
 }
+#pragma GCC diagnostic pop
 ACCEL_KERNEL(take_one_ticket);
 
 inline void call_elsewhere(int which, Span<int> out) {
