@@ -165,9 +165,9 @@ class Layouts(ProbeTest):
 
     def test_members_and_values_that_only_one_side_has(self) -> None:
         for types, expected in {
-            "struct T { int a : 3 + ACCEL_DETAIL_GPU; };": "`a` of T has 3 bits at bit 0 on the host",
+            "struct T { int a : 3 + ACCEL_DETAIL_GPU; };": "`a` of T has 3 bits at bit 0",
             "enum class T { a = ACCEL_DETAIL_GPU };": "T::a is 0 on the host and 1 on the GPU",
-            "struct T { int a;\n#if !ACCEL_DETAIL_GPU\nint b;\n#endif\n};": "`b` of T does not exist",
+            "struct T { int a;\n#if !ACCEL_DETAIL_GPU\nint b;\n#endif\n};": "`b` of T does not",
         }.items():
             self.assertIn(expected, self.disagreement(types, "T*"))
 

@@ -61,7 +61,8 @@ class MachineCode(ProbeTest):
         self.assertTrue(all(image.read_bytes() in library for image in images))
 
     def test_no_store_follows_a_write_back_without_a_wait(self) -> None:
-        steps = r"\b(buffer_wbl2|global_wb|s_waitcnt vmcnt\(0\)|s_wait_store\w+ 0x0|\w+_(?:store|atomic)_)"
+        waits = r"s_waitcnt vmcnt\(0\)|s_wait_store\w+ 0x0"
+        steps = rf"\b(buffer_wbl2|global_wb|{waits}|\w+_(?:store|atomic)_)"
         for name, code in self.amd_code().items():
             found = re.findall(steps, code)
             after = [b for a, b in zip(found, found[1:], strict=False) if "_wb" in a]
