@@ -123,10 +123,14 @@ double finish_division(Inputs x) {
     if (!x.vcc) {
         return fused(x);
     }
-    // Extra precision, because the result may be subnormal and must be rounded only there.
-    const int scale = DivisionLimits(x.bits).scale;
-    return static_cast<double>(
-        std::ldexp(std::fmal(x.a, x.b, x.c), std::fabs(x.c) >= 1 ? scale : -scale));
+    const DivisionLimits limits(x.bits);
+    const int scale = std::fabs(x.c) >= 1 ? limits.scale : -limits.scale;
+    if (const double result = std::ldexp(fused(x), scale);
+        std::fabs(result) > limits.least_normal) {
+        return result;
+    }
+    // Extra precision, because a subnormal result must be rounded only there.
+    return static_cast<double>(std::ldexp(std::fmal(x.a, x.b, x.c), scale));
 }
 
 /// `a` is the computed quotient, `b` the denominator and `c` the numerator.

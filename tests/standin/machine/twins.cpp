@@ -34,14 +34,12 @@ struct Candidate {
     std::span<const std::byte> image;
 };
 
-/// A backend may change a few bytes of an image before it loads it, but never its size.
-std::size_t likeness(std::span<const std::byte> embedded, const detail::Image& loaded) {
-    const std::size_t final_zero = loaded.format == detail::ImageFormat::ptx ? 1 : 0;
-    if (embedded.size() + final_zero != loaded.bytes.size()) {
-        return 0;
-    }
-    return std::inner_product(embedded.begin(), embedded.end(), loaded.bytes.begin(),
-                              std::size_t{0}, std::plus(), std::equal_to());
+/// The share of the embedded bytes that were loaded. A backend may change a few, and append more.
+double likeness(std::span<const std::byte> embedded, const detail::Image& loaded) {
+    const auto common = embedded.first(std::min(embedded.size(), loaded.bytes.size()));
+    return std::inner_product(common.begin(), common.end(), loaded.bytes.begin(), 0.0, std::plus(),
+                              std::equal_to()) /
+           static_cast<double>(embedded.size());
 }
 
 class Twins {
@@ -51,9 +49,9 @@ public:
         const std::lock_guard lock(mutex_);
         scan_loaded_files();
         const KernelRecord* best = nullptr;
-        std::size_t most = 0;
+        double most = 0.9;
         for (const Candidate& candidate : candidates_[gpu_symbol]) {
-            if (const std::size_t score = likeness(candidate.image, image); score > most) {
+            if (const double score = likeness(candidate.image, image); score > most) {
                 most = score;
                 best = candidate.record;
             }
