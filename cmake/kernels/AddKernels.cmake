@@ -135,6 +135,8 @@ function(accel_add_kernel_file target file architectures)
     if(architectures)
         accel_add_bundle("${architectures}")
     endif()
+    # Not in the source, so that one more architecture does not rebuild the others.
+    target_compile_options(${objects} PRIVATE -DACCEL_DETAIL_IMAGE_COUNT=${image_count})
     accel_generate(kernels.cpp.in "${folder}/kernels.cpp")
     accel_link_privately("${folder}/${id}.o")
 

@@ -46,6 +46,16 @@ class CompileLine(ProbeTest):
             program = (self.consumer.binary / "probe/probe").read_bytes()
             self.assertTrue(f"// edition {value}".encode() in program)
 
+    def test_one_more_architecture_does_not_rebuild_the_others(self) -> None:
+        require("hip")
+        self.build(STORES.format(5), PROGRAM)
+        more = "set(ACCEL_HIP_ARCHITECTURES gfx1100 gfx1030)"
+        output = self.build(STORES.format(5), more + PROGRAM)
+        self.assertEqual(re.findall(r"Building kernels kernel.hpp for (\w+)", output), ["gfx1030"])
+        self.check_stores(5)
+        for stale in self.built("gfx1030.*"):
+            stale.unlink()
+
     def test_editing_another_source_rebuilds_the_kernels_that_use_it(self) -> None:
         cmake = PROGRAM + "\ntarget_sources(probe PRIVATE value.cpp)"
         for value in (51, 52):
