@@ -1,6 +1,8 @@
 // Allocations, copies and fills.
 #include "machine.hpp"
 
+#include <sanitizer/asan_interface.h>
+
 #include <algorithm>
 #include <cstring>
 
@@ -96,6 +98,8 @@ void Machine::release(void* address, std::initializer_list<Memory> kinds) {
     finish_device();
     state(allocation->device).used -= allocation->kind == Memory::device ? allocation->bytes : 0;
     if (allocation->kind != Memory::registered) {
+        // A kernel's heap poisons the bytes that it has not handed out.
+        ASAN_UNPOISON_MEMORY_REGION(address, allocation->bytes);
         scribble(static_cast<std::byte*>(address), allocation->bytes);
         engine_->release(address);
     }
