@@ -32,7 +32,7 @@ if(NOT ACCEL_NO_EMULATOR)
     add_subdirectory(emulator)
 endif()
 add_subdirectory(conformance)
-set(ACCEL_HIP_ARCHITECTURES "${ACCEL_TEST_HIP_ARCHITECTURES}")
+include(architectures.cmake)
 
 add_subdirectory(compiler)
 add_subdirectory(stacks)

@@ -27,6 +27,7 @@ foreach(release IN LISTS releases)
         add_test(NAME release.${release}
             COMMAND sh -c "echo 'skipped: it needs ACCEL_INSTALL and the CPU backend' && exit 77")
     endif()
+    # The cost makes it start early, because its tests run one at a time.
     set_tests_properties(release.${release} PROPERTIES
-        LABELS slow SKIP_RETURN_CODE 77 TIMEOUT 1800)
+        LABELS slow SKIP_RETURN_CODE 77 TIMEOUT 1800 COST 200)
 endforeach()
