@@ -1,4 +1,4 @@
-"""Runs clang-tidy on every C++ source of a configured Ninja build: tidy.py BUILD.
+"""Runs clang-tidy on every C++ source of a configured Ninja build: tidy.py CLANG_TIDY BUILD.
 
 Files in the CUDA and HIP languages are left out: clang-tidy 19 cannot read the headers of CUDA 13.
 """
@@ -13,6 +13,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
+PARSING_FLAG = r"-(D|U|I|isystem|idirafter|std=|no[a-z]|march|mcpu|fno-exc|-target|-cuda)"
 
 # Each translation unit, and its flags.
 Units = dict[Path, list[str]]
@@ -24,7 +25,7 @@ def parsing_flags(words: list[str]) -> list[str]:
     for word, following in zip(words, [*words[1:], ""], strict=True):
         if word == "-isystem":
             kept += [word, following]
-        elif re.match(r"-(D|U|I|isystem|idirafter|std=|no|march|mcpu|fno-exc|-target|-cuda)", word):
+        elif re.match(PARSING_FLAG, word):
             kept.append(word)
     return kept
 
@@ -58,8 +59,8 @@ def unbuilt_units(host: Units) -> Units:
     return {source: flags for folder in folders for source in sorted(folder.glob("*.cpp"))}
 
 
-def check(file: Path, flags: list[str], build: Path) -> bool:
-    command = ["clang-tidy-19", "--quiet", f"--config-file={ROOT / '.clang-tidy'}", str(file)]
+def check(tidy: str, file: Path, flags: list[str], build: Path) -> bool:
+    command = [tidy, "--quiet", f"--config-file={ROOT / '.clang-tidy'}", str(file)]
     result = subprocess.run([*command, "--", "-w", *flags], cwd=build, capture_output=True)
     if result.returncode != 0:
         print(result.stdout.decode(), result.stderr.decode(), flush=True)
@@ -67,11 +68,11 @@ def check(file: Path, flags: list[str], build: Path) -> bool:
 
 
 def main() -> int:
-    build = Path(sys.argv[1]).resolve()
+    tidy, build = sys.argv[1], Path(sys.argv[2]).resolve()
     host = host_units(build)
     units = host | unbuilt_units(host) | gpu_units(build)
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
-        passed = list(pool.map(lambda file: check(file, units[file], build), units))
+        passed = list(pool.map(lambda file: check(tidy, file, units[file], build), units))
     print(f"clang-tidy checked {len(units)} translation units")
     return 0 if all(passed) else 1
 

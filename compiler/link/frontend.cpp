@@ -1,6 +1,6 @@
 #include "link/frontend.hpp"
 
-#include <llvm/Support/FileSystem.h>
+#include <llvm/Support/FileUtilities.h>
 #include <llvm/Support/Regex.h>
 
 namespace accel::cc {
@@ -52,6 +52,7 @@ bool Frontend::is_library(StringRef path) const {
 Outcome Frontend::compile(const Strings& options, const std::string& source,
                           const std::string& bitcode) {
     const std::string rules = bitcode + ".d";
+    const llvm::FileRemover remover(rules);
     // The driver's -g gives less for nvptx.
     const Strings debug_info{"-Xclang", "-debug-info-kind=standalone", "-Xclang",
                              "-dwarf-version=5"};
@@ -66,7 +67,6 @@ Outcome Frontend::compile(const Strings& options, const std::string& source,
             write_file(bitcode, without_constructor_keys(read_file(bitcode)));
         }
     }
-    (void)llvm::sys::fs::remove(rules);
     return outcome;
 }
 

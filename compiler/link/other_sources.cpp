@@ -2,7 +2,7 @@
 
 #include "link/modules.hpp"
 
-#include <llvm/Support/FileSystem.h>
+#include <llvm/Support/FileUtilities.h>
 #include <llvm/Support/Path.h>
 
 namespace accel::cc {
@@ -37,7 +37,7 @@ OtherSources::OtherSources(const Settings& job, Frontend& frontend, llvm::LLVMCo
 
 OtherSources::~OtherSources() {
     for (const Source& source : sources_) {
-        (void)llvm::sys::fs::remove(source.bitcode);
+        const llvm::FileRemover remover(source.bitcode);
     }
 }
 

@@ -15,7 +15,7 @@ Real from_unsigned(UnsignedWide value) {
         return static_cast<Real>(static_cast<std::uint64_t>(value));
     }
     // The lowest bit that is kept stands for all that are dropped, so the value is rounded once.
-    const int dropped = std::bit_width(high);
+    const int dropped = 64 - std::countl_zero(high);
     const bool is_inexact = value << (128 - dropped) != 0;
     const auto kept = static_cast<std::uint64_t>(value >> dropped) | (is_inexact ? 1 : 0);
     return static_cast<Real>(kept) * static_cast<Real>(std::uint64_t{1} << (dropped - 1)) * 2;

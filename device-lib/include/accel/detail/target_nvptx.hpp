@@ -49,6 +49,7 @@ inline u64 running_lanes() { return __nvvm_activemask() | u32{1} << lane(); }
 inline void converge(u64 lanes) { __nvvm_bar_warp_sync(static_cast<u32>(lanes)); }
 inline void barrier(Place) { __syncthreads(); }
 
+// NOLINTBEGIN(bugprone-branch-clone): it does not compare the text of assembly.
 template <Scope S>
 void fence(Order order) {
     if (order == Order::seq_cst) {
@@ -89,6 +90,7 @@ bool compare_exchange_system(T* address, T& expected, T desired) {
     expected = seen;
     return matched;
 }
+// NOLINTEND(bugprone-branch-clone)
 
 inline void pause(u32 nanoseconds) { asm volatile("nanosleep.u32 %0;" ::"r"(nanoseconds)); }
 
