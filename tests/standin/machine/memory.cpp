@@ -1,10 +1,10 @@
 // Allocations, copies and fills.
 #include "machine.hpp"
 
-#include <sanitizer/asan_interface.h>
-
 #include <algorithm>
 #include <cstring>
+
+extern "C" [[gnu::weak]] void __asan_unpoison_memory_region(const volatile void*, std::size_t);
 
 namespace accel::standin {
 namespace {
@@ -99,7 +99,9 @@ void Machine::release(void* address, std::initializer_list<Memory> kinds) {
     state(allocation->device).used -= allocation->kind == Memory::device ? allocation->bytes : 0;
     if (allocation->kind != Memory::registered) {
         // A kernel's heap poisons the bytes that it has not handed out.
-        ASAN_UNPOISON_MEMORY_REGION(address, allocation->bytes);
+        if (__asan_unpoison_memory_region != nullptr) {
+            __asan_unpoison_memory_region(address, allocation->bytes);
+        }
         scribble(static_cast<std::byte*>(address), allocation->bytes);
         engine_->release(address);
     }
