@@ -94,7 +94,8 @@ void check_math() {
         }
     }
     auto buffer = must(device().upload(cases));
-    must(run<kernels::apply_math<T>>(device(), Threads{cases.size()}, buffer));
+    // One block, because on the CPU blocks would race for the C library's signgam.
+    must(run<kernels::apply_math<T>>(device(), Shape{Grid{1}, Block{256}}, buffer));
     int reported = -1;
     for (const auto& [function, x, y, result] : contents(buffer)) {
         const MathRow& row = rows[static_cast<std::size_t>(function)];

@@ -139,8 +139,9 @@ struct MathCase {
 
 template <class T>
 void apply_math(accel::Span<MathCase<T>> cases) {
-    MathCase<T>& mine = cases[accel::index()];
-    mine.result = math_function(mine.function, mine.x, mine.y);
+    for (const auto i : accel::grid_stride(cases.size())) {
+        cases[i].result = math_function(cases[i].function, cases[i].x, cases[i].y);
+    }
 }
 ACCEL_KERNEL(apply_math<float>);
 ACCEL_KERNEL(apply_math<double>);
