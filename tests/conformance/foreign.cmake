@@ -30,7 +30,7 @@ if(ACCEL_HAS_CUDA)
         conformance_embed(nvcc_object "${ACCEL_NVCC}" -c -arch=compute_75)
     else()
         conformance_embed(ptx "${ACCEL_CLANG}" -x cuda -nocudainc -nocudalib --cuda-device-only
-            --cuda-gpu-arch=sm_75 -O2 -w -S)
+            --cuda-gpu-arch=sm_75 --cuda-feature=+ptx78 -O2 -w -S)
     endif()
 endif()
 

@@ -85,7 +85,7 @@ if(NOT ACCEL_CLANG OR bare_failed)
     set(no_clang_fixtures "clang cannot build AMD code objects: install clang-19 and lld-19")
 else()
     accel_fixture(PTX clang.ptx "${ACCEL_CLANG}" -x cuda -nocudainc -nocudalib --cuda-device-only
-                  --cuda-gpu-arch=sm_80 -O2 -w -S)
+                  --cuda-gpu-arch=sm_80 --cuda-feature=+ptx78 -O2 -w -S)
     accel_fixture(BINARIES v4.hsaco ${bare} -mcode-object-version=4
                   --offload-arch=gfx90a:sramecc+:xnack-)
     accel_fixture(BINARIES v5.hsaco ${bare} -mcode-object-version=5 --offload-arch=gfx1100)
