@@ -22,7 +22,10 @@ add_test(NAME build.linking COMMAND build_linking_test)
 
 # Projects that the tests configure get this build's tools from these variables.
 list(JOIN ACCEL_BACKENDS "," backends)
+accel_architectures(architectures)
+list(JOIN architectures "," architectures)
 set(environment
+    "ACCEL_ARCHITECTURES=${architectures}"
     "ACCEL_BACKENDS=${backends}"
     "ACCEL_BUILD=${PROJECT_BINARY_DIR}"
     "ACCEL_CC=${ACCEL_CC_PROGRAM}"

@@ -8,11 +8,14 @@ from pathlib import Path
 from project import BACKENDS, BuildTest, main, require, run
 
 PROGRAM = Path(os.environ["ACCEL_PROGRAM"])
+KERNELS = Path(os.environ["ACCEL_KERNELS"])
 
 
-def images(pattern: str) -> list[Path]:
-    found = sorted(Path(os.environ["ACCEL_KERNELS"]).rglob(pattern))
-    assert found, f"no {pattern} was built"
+def images(*suffixes: str) -> list[Path]:
+    """Those of this configuration: the folder keeps what earlier ones built."""
+    architectures = os.environ["ACCEL_ARCHITECTURES"].split(",")
+    found = [p for p in KERNELS.rglob("*") if p.stem in architectures and p.suffix in suffixes]
+    assert found, f"no {suffixes} was built"
     return found
 
 
@@ -23,7 +26,7 @@ class Binaries(BuildTest):
         self.assertNotRegex(" ".join(libraries), "cuda|libnv|amd|libhip|hsa|roc|boost")
 
     def test_the_host_keeps_its_allocator_and_printf(self) -> None:
-        (kernels,) = images("linking_test_*.o")
+        (kernels,) = KERNELS.rglob("linking_test_*.o")
         exported = run("nm", "--extern-only", "--defined-only", "--just-symbols", kernels).split()
         own = [name for name in exported if "asan_globals" not in name]
         self.assertTrue(own)
@@ -31,7 +34,7 @@ class Binaries(BuildTest):
 
     def test_amd_kernels_ask_for_no_runtime_service(self) -> None:
         require("hip")
-        for image in images("*.hsaco"):
+        for image in images(".hsaco"):
             notes = run(Path(os.environ["ACCEL_LLVM_DIR"], "llvm-readelf"), "--notes", image)
             self.assertNotRegex(notes, "hidden_(hostcall|heap|printf)")
             bounds = re.findall(r"max_flat_workgroup_size: (\d+)", notes)
@@ -39,7 +42,7 @@ class Binaries(BuildTest):
 
     def test_entries_have_the_names_and_launch_bounds_of_their_kernels(self) -> None:
         require("cuda")
-        for image in images("*.ptx"):
+        for image in images(".ptx"):
             entry = r"\.visible \.entry (\w+)\([^)]*\)\s*(?:\.maxntid (\d+))?"
             found = {run("c++filt", s): bound for s, bound in re.findall(entry, image.read_text())}
             expected = {
@@ -73,7 +76,7 @@ class Binaries(BuildTest):
                 ("ask", "host function", None),
             ],
         )
-        built = [p for p in images("*") if p.suffix in (".ptx", ".cubin", ".hsaco")]
+        built = images(".ptx", ".cubin", ".hsaco")
         for name, services in {"negate": [], "chatter": ["text", "heap"]}.items():
             found = [form["services"] for form in kernels[name]["forms"]]
             self.assertEqual(found, [services] * (len(built) + 1))
