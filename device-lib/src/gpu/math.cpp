@@ -31,6 +31,15 @@
     V vendor(V, V);                                                                                \
     T name(T x, T y) { return vendor(V(x), V(y)); }
 
+// libdevice's hypot rounds the largest double up to infinity, however small the other side is.
+#define LENGTH(name, T, vendor, V)                                                                 \
+    V vendor(V, V);                                                                                \
+    T name(T x, T y) {                                                                             \
+        const V a = x < 0 ? -x : x;                                                                \
+        const V b = y < 0 ? -y : y;                                                                \
+        return a * V(0x1p-32) > b ? a : b * V(0x1p-32) > a ? b : vendor(a, b);                     \
+    }
+
 // ocml's expm1, log1p and nextafter lose the sign of a zero result.
 #define KEEPS_ZERO(name, T, vendor, V)                                                             \
     V vendor(V);                                                                                   \
@@ -143,7 +152,7 @@ DEFINE(BINARY, fdim)
 DEFINE(BINARY, fmax)
 DEFINE(BINARY, fmin)
 DEFINE(BINARY, fmod)
-DEFINE(BINARY, hypot)
+DEFINE(LENGTH, hypot)
 DEFINE(BINARY, pow)
 DEFINE(BINARY, remainder)
 DEFINE(KEEPS_ZERO, expm1)
