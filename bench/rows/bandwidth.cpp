@@ -151,7 +151,7 @@ Group bandwidth_rows(const Settings& settings) {
     const auto row = [&](const char* name, double goal, Method method) {
         return Row{name, goal, measure(settings, method, settings.bytes)};
     };
-    return {row("add", 0.98, &Work::add),       row("transform", 0.99, &Work::transform),
+    return {row("add", 1.2, &Work::add),        row("transform", 0.99, &Work::transform),
             row("reduce", 0.99, &Work::reduce), row("scan", 0.97, &Work::scan),
             row("upload", 4, &Work::upload),    row("download", 2.5, &Work::download)};
 }

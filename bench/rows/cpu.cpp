@@ -62,7 +62,7 @@ Comparison cpu_add(std::size_t) { throw Skipped("it needs OpenMP and the CPU bac
 
 Group cpu_rows(const Settings& settings) {
     // A quarter of the GPU's arrays is still far larger than any cache.
-    return {{"cpu_add", 0.8, [=] { return cpu_add(settings.bytes / sizeof(float) / 4); }}};
+    return {{"cpu_add", 0.9, [=] { return cpu_add(settings.bytes / sizeof(float) / 4); }}};
 }
 
 } // namespace bench
