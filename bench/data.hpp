@@ -1,6 +1,8 @@
 // Random data, and checks of it that use every core.
 #pragma once
 
+#include <algorithm>
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -26,5 +28,20 @@ bool is_copy_of_a(std::span<const float> result);
 bool is_a_plus_b(std::span<const float> result);
 bool is_scan_of_a(std::span<const float> result);
 bool is_sum_of_a(float result, std::size_t count);
+
+/// Returns the largest difference over the largest expected magnitude, or infinity for any NaN.
+template <class T>
+double relative_difference(const T* got, const T* expected, std::size_t count) {
+    double apart = 0;
+    double largest = 0;
+    for (std::size_t i = 0; i < count; ++i) {
+        if (std::isnan(got[i] - expected[i])) {
+            return INFINITY;
+        }
+        apart = std::max<double>(apart, std::abs(got[i] - expected[i]));
+        largest = std::max<double>(largest, std::abs(expected[i]));
+    }
+    return apart / largest;
+}
 
 } // namespace bench
