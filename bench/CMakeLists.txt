@@ -1,7 +1,18 @@
 # accel-bench needs only the system's libraries at run time, so that it can be copied to a GPU's host.
-add_executable(accel-bench allocations.cpp data.cpp main.cpp measure.cpp runner.cpp rows/cpu.cpp)
-target_link_libraries(accel-bench PRIVATE accel::core accel_internal)
-accel_add_kernels(accel-bench plain_kernels.hpp)
+add_executable(accel-bench allocations.cpp data.cpp main.cpp measure.cpp runner.cpp
+    peer/loops.cpp peer/pocl.cpp rows/barriers.cpp rows/cpu.cpp rows/workloads.cpp)
+target_link_libraries(accel-bench PRIVATE
+    accel::core accel::algorithms accel_internal ${CMAKE_DL_LIBS})
+accel_add_kernels(accel-bench plain_kernels.hpp workload_kernels.hpp)
+# g++ does not know the workloads' `#pragma unroll`, and before release 13 no pragma can silence it.
+target_compile_options(accel-bench PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-unknown-pragmas>)
+
+# Only the headers are needed here: peer/pocl.cpp loads the library when a row asks for it.
+find_path(opencl_headers CL/cl.h NO_CACHE)
+if(opencl_headers)
+    target_include_directories(accel-bench SYSTEM PRIVATE "${opencl_headers}")
+    set_source_files_properties(peer/pocl.cpp PROPERTIES COMPILE_DEFINITIONS BENCH_HAS_OPENCL=1)
+endif()
 
 find_package(OpenMP QUIET COMPONENTS CXX)
 if(OpenMP_CXX_FOUND AND ACCEL_HAS_CPU)
@@ -21,8 +32,8 @@ function(add_cuda_peer name)
     set(source "${CMAKE_CURRENT_SOURCE_DIR}/peer/${name}.cu")
     set(object "${CMAKE_CURRENT_BINARY_DIR}/${name}.cu.o")
     add_custom_command(OUTPUT "${object}"
-        COMMAND "${ACCEL_NVCC}" -std=c++20 -O3 ${targets} -Xcompiler -fPIC -MD -MF "${object}.d"
-            -c "${source}" -o "${object}"
+        COMMAND "${ACCEL_NVCC}" -std=c++20 -O3 --extended-lambda ${targets} -Xcompiler -fPIC
+            -MD -MF "${object}.d" -c "${source}" -o "${object}"
         DEPENDS "${source}"
         DEPFILE "${object}.d"
         COMMENT "Building CUDA peer ${name}.cu"
@@ -37,15 +48,14 @@ if(ACCEL_HAS_CUDA AND ACCEL_NVCC)
         HINTS "${ACCEL_CUDA_INCLUDE_DIR}" PATH_SUFFIXES cccl)
 endif()
 if(static_cudart AND cub_transform)
-    foreach(name cub peer services)
+    foreach(name cub peer services thrust workloads)
         add_cuda_peer(${name})
     endforeach()
     target_sources(accel-bench PRIVATE
-        rows/bandwidth.cpp rows/calls.cpp rows/heap.cpp rows/print.cpp rows/process.cpp)
+        rows/bandwidth.cpp rows/calls.cpp rows/cg.cpp rows/heap.cpp rows/print.cpp rows/process.cpp)
     accel_add_kernels(accel-bench service_kernels.hpp)
-    set_source_files_properties(main.cpp PROPERTIES COMPILE_DEFINITIONS BENCH_HAS_CUDA=1)
-    target_link_libraries(accel-bench PRIVATE
-        accel::algorithms "${static_cudart}" Threads::Threads ${CMAKE_DL_LIBS} rt)
+    target_compile_definitions(accel-bench PRIVATE BENCH_HAS_CUDA=1)
+    target_link_libraries(accel-bench PRIVATE "${static_cudart}" Threads::Threads rt)
 else()
     message(STATUS "accel: the benchmark has no GPU rows: they need nvcc from CUDA 12.9 or later")
 endif()
@@ -58,4 +68,10 @@ if(ACCEL_BUILD_TESTS)
         [["name": "cpu_add", "accel": [0-9.]+, "peer": [0-9.]+, "unit": "GB/s", "speedup": [0-9.]+]])
     add_test(NAME bench.unknown_row COMMAND accel-bench nonsense)
     set_tests_properties(bench.unknown_row PROPERTIES PASS_REGULAR_EXPRESSION "no row nonsense")
+    if(ACCEL_HAS_CPU)
+        # The mean is printed only if every workload agreed with its loop.
+        add_test(NAME bench.cpu_workloads COMMAND accel-bench --json --once cpu_workload)
+        set_tests_properties(bench.cpu_workloads PROPERTIES PASS_REGULAR_EXPRESSION
+            [["name": "cpu_workload/mean", "speedup": [0-9.]+]])
+    endif()
 endif()

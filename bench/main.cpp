@@ -9,10 +9,12 @@
 namespace bench {
 namespace {
 
-constexpr const char* usage = R"(usage: accel-bench [--json] [--sweep] [--size BYTES] [ROW...]
+constexpr const char* usage =
+    R"(usage: accel-bench [--json] [--sweep] [--once] [--size BYTES] [ROW...]
 
   --json        print the results as JSON, and the table on the standard error
   --sweep       copies and algorithms from 4 KiB up, and ten times the printed lines
+  --once        check the workloads' results, but time each only once
   --size BYTES  of each array, from 4096 to 4294967296 (default 1 GiB; in a sweep, up to 4 GiB)
   --list        print the rows' names
   ROW           run only these; "scan" also selects "scan/4KiB" and the like
@@ -45,6 +47,8 @@ Options parse(const std::vector<std::string>& words) {
             options.json = true;
         } else if (word == "--sweep") {
             options.settings.sweep = true;
+        } else if (word == "--once") {
+            options.settings.once = true;
         } else if (word == "--list") {
             options.list = true;
         } else if (word == "--help" || word == "-h") {
@@ -68,11 +72,23 @@ std::vector<Group> all_groups(const Settings& settings) {
     if (settings.sweep) {
         return {bandwidth_rows(settings), print_rows(settings)};
     }
-    return {call_rows(), bandwidth_rows(settings), print_rows(settings),
-            heap_rows(), process_rows(),           cpu_rows(settings)};
+    return {call_rows(),
+            bandwidth_rows(settings),
+            print_rows(settings),
+            heap_rows(),
+            process_rows(),
+            gpu_workload_rows(settings),
+            by_value_rows(settings),
+            cg_rows(),
+            cpu_rows(settings),
+            cpu_workload_rows(settings),
+            pocl_rows()};
 #else
     std::fputs("This build has no GPU rows: they need the CUDA backend and nvcc.\n", stderr);
-    return {settings.sweep ? Group{} : cpu_rows(settings)};
+    if (settings.sweep) {
+        return {};
+    }
+    return {cpu_rows(settings), cpu_workload_rows(settings), pocl_rows()};
 #endif
 }
 

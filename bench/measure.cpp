@@ -1,5 +1,7 @@
 #include "measure.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <vector>
 
@@ -29,6 +31,12 @@ void require(bool condition, const std::string& otherwise) {
     }
 }
 
+void require_agreement(double difference, double tolerance) {
+    require(difference <= tolerance,
+            fmt::format("accel's result and the peer's differ by {:.2g}, and at most {} is allowed",
+                        difference, tolerance));
+}
+
 Comparison Comparison::microseconds_for_each(double operations) const {
     return converted(*this, "us", [&](double seconds) { return seconds * 1e6 / operations; });
 }
@@ -55,6 +63,12 @@ Comparison compare(const Sample& accel, const Sample& peer, double seconds) {
         });
     }
     Comparison result{summarise(ours), summarise(theirs)};
+    result.speedup = result.peer.median / result.accel.median;
+    return result;
+}
+
+Comparison compare_once(const Sample& accel, const Sample& peer) {
+    Comparison result{{accel()}, {peer()}};
     result.speedup = result.peer.median / result.accel.median;
     return result;
 }

@@ -5,6 +5,7 @@
 #include <functional>
 #include <stdexcept>
 #include <string>
+#include <thread>
 
 namespace bench {
 
@@ -14,6 +15,8 @@ struct Skipped : std::runtime_error {
 };
 
 void require(bool condition, const std::string& otherwise);
+/// `difference` is a relative_difference() between the results of accel and of its peer.
+void require_agreement(double difference, double tolerance);
 
 struct Statistic {
     double median = 0;
@@ -52,8 +55,22 @@ Sample timed(Work work) {
     return [work] { return seconds_of(work); };
 }
 
+/// Each side's workers spin for a while after a loop. This lets the other side's go to sleep, and
+/// wakes this side's, before the timing starts.
+template <class Work>
+Sample undisturbed(const Work& work) {
+    return [work] {
+        std::this_thread::sleep_for(std::chrono::milliseconds(20));
+        work();
+        return seconds_of(work);
+    };
+}
+
 /// Warms both sides up, then samples them in turn for `seconds`, and at least three times each.
 Comparison compare(const Sample& accel, const Sample& peer, double seconds);
+
+/// Takes one sample of each side, with no warm-up.
+Comparison compare_once(const Sample& accel, const Sample& peer);
 
 /// How often this thread has called operator new.
 std::size_t host_allocations();

@@ -7,7 +7,7 @@
 namespace bench {
 
 struct Outcome {
-    /// An object for each row that was measured.
+    /// An object for each row that was measured, and two for each family that was measured whole.
     std::vector<std::string> json;
     std::size_t failures = 0;
 };

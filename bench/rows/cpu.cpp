@@ -5,8 +5,6 @@
 
 #include <accel/accel.hpp>
 
-#include <thread>
-
 namespace bench {
 namespace {
 
@@ -17,17 +15,6 @@ void openmp_add(const float* a, const float* b, float* c, std::size_t count, int
     for (std::size_t i = 0; i < count; ++i) {
         c[i] = a[i] + b[i];
     }
-}
-
-/// Each side's workers spin for a while after a loop. This lets the other side's go to sleep, and
-/// wakes this side's, before the timing starts.
-template <class Work>
-Sample undisturbed(Work work) {
-    return [work] {
-        std::this_thread::sleep_for(std::chrono::milliseconds(20));
-        work();
-        return seconds_of(work);
-    };
 }
 
 Comparison cpu_add(std::size_t count) {
