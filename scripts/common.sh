@@ -72,6 +72,10 @@ provide_emulator() {
 
 install_mpi() { install_packages "the MPI example" libopenmpi-dev openmpi-bin; }
 
+install_pocl() {
+    install_packages "the benchmark's PoCL rows" opencl-c-headers ocl-icd-libopencl1 pocl-opencl-icd
+}
+
 # Configures every time, so that what was just installed is found. Prints only on failure.
 # Arguments go to cmake.
 # shellcheck disable=SC2120
