@@ -2,12 +2,33 @@
 #include "link/modules.hpp"
 #include "targets/amdgcn/passes.hpp"
 #include "targets/nvptx/passes.hpp"
+#include "variants/draft.hpp"
+#include "variants/variants.hpp"
 
 #include <llvm/IR/Verifier.h>
 
 #include <map>
 
 namespace accel::cc {
+namespace {
+
+void print_conditions(const EntryManifest& entry) {
+    constexpr std::array fates{"removed", "hoisted", "deferred", "kept"};
+    llvm::outs() << "; " << entry.symbol << ":";
+    for (const CheckManifest& check : entry.checks) {
+        llvm::outs() << text(" {0} {1};", check.line,
+                             fates.at(static_cast<std::size_t>(check.fate)));
+    }
+    for (const VariantManifest& variant : entry.variants) {
+        llvm::outs() << text("\n;   {0} by {1} unless", variant.name, variant.factor);
+        for (const Requirement& requirement : variant.condition.requirements) {
+            llvm::outs() << " " << requirement.otherwise << ";";
+        }
+    }
+    llvm::outs() << "\n";
+}
+
+} // namespace
 
 void run_one_pass(StringRef name, const std::string& processor, const std::string& path,
                   llvm::LLVMContext& context) {
@@ -20,6 +41,7 @@ void run_one_pass(StringRef name, const std::string& processor, const std::strin
         if (function.getCallingConv() == llvm::CallingConv::PTX_Kernel ||
             function.getCallingConv() == llvm::CallingConv::AMDGPU_KERNEL) {
             kernels.emplace_back().entry = &function;
+            kernels.back().code.symbol = function.getName();
         }
     }
     const auto print_services = [&] {
@@ -28,20 +50,34 @@ void run_one_pass(StringRef name, const std::string& processor, const std::strin
             llvm::outs() << text("; {0} uses {1:x}\n", kernel.entry->getName(), kernel.code.uses);
         }
     };
+    const auto print_variants = [&] {
+        describe_calls(module);
+        add_variants(module, kernels, *machine, VariantMode::on);
+        for (const Kernel& kernel : kernels) {
+            print_conditions(kernel.code);
+        }
+    };
+    const auto for_each_entry = [&](auto pass) {
+        return
+            [&, pass] { llvm::for_each(entries_of(kernels), [&](auto* entry) { pass(*entry); }); };
+    };
     const std::map<StringRef, std::function<void()>> passes{
         {"any-memory", [&] { allow_atomics_on_any_memory(module); }},
         {"branch-results", [&] { llvm::for_each(module, pin_branch_results); }},
+        {"calls", for_each_entry(simplify_calls)},
         {"constructors", [&] { drop_constructors(module); }},
         {"data-cycles", [&] { break_data_cycles(module); }},
         {"divisions", [&] { hide_division_operands(module); }},
-        {"in-bounds", [&] { add_in_bounds_variants(module, kernels, *machine); }},
         {"launch-header", [&] { provide_header(module, kernels); }},
         {"library-calls", [&] { call_library(module); }},
         {"line-directives", [&] { keep_only_line_directives(module); }},
         {"multiply-adds", [&] { fuse_multiply_adds(module); }},
+        {"narrowing", for_each_entry(narrow_offsets)},
         {"releases", [&] { wait_after_releases(module, processor); }},
         {"services", print_services},
         {"shared-arrays", [&] { allocate_shared_arrays(module); }},
+        {"tables", for_each_entry(read_tables_in_place)},
+        {"variants", print_variants},
         {"wide-copies", [&] { separate_wide_copies(module); }},
     };
     const auto pass = passes.find(name);

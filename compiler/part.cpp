@@ -4,6 +4,8 @@
 #include "link/modules.hpp"
 #include "passes/markers.hpp"
 #include "passes/passes.hpp"
+#include "variants/calls.hpp"
+#include "variants/variants.hpp"
 
 #include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/Verifier.h>
@@ -37,8 +39,9 @@ void hide_all_but_entries(llvm::Module& module, const std::vector<Kernel>& kerne
         }
         return set;
     }();
-    llvm::internalizeModule(
-        module, [&](const llvm::GlobalValue& symbol) { return entries.contains(&symbol); });
+    llvm::internalizeModule(module, [&](const llvm::GlobalValue& symbol) {
+        return entries.contains(&symbol) || is_lowered_call(symbol);
+    });
 }
 
 class PartBuilder {
@@ -50,7 +53,7 @@ public:
     void build(FailureReporter& reporter) {
         const std::string bitcode = frontend_.compile_kernel_file();
         const llvm::FileRemover remover(bitcode);
-        // Only the optimised code tells which definitions are needed, so a file that needs some
+        // Only the simplified code tells which definitions are needed, so a file that needs some
         // from other sources goes round again.
         bool is_first = true;
         do {
@@ -59,7 +62,7 @@ public:
                 warn_of_promotions(*module_, is_library_);
             }
             link();
-            optimise();
+            simplify();
         } while (sources_.search(undefined_symbols(*module_)));
 
         Problems problems(kernels_, is_library_);
@@ -77,6 +80,7 @@ public:
         if (!part_.has_source_lines) {
             llvm::StripDebugInfo(*module_);
         }
+        optimise();
         target_->finish(*module_, kernels_);
         target_->check(*module_, kernels_, problems);
         problems.refuse_any();
@@ -95,6 +99,7 @@ private:
         llvm::stripNonLineTableDebugInfo(module);
         allocate_shared_arrays(module);
         call_library(module);
+        ask_for_lowered_calls(module);
         do {
             link_needed(module, job_["runtime"]);
         } while (call_library(module));
@@ -105,16 +110,34 @@ private:
         name_entries(module, kernels_);
     }
 
-    void optimise() {
+    void simplify() {
         llvm::Module& module = *module_;
         target_->prepare(module, kernels_);
         for (llvm::CallBase* begin : calls_of(module.getFunction(markers::begin_kernel))) {
             begin->eraseFromParent();
         }
         hide_all_but_entries(module, kernels_);
-        run_pipeline(module, target_->machine(), "globaldce,default<O3>");
+        describe_calls(module);
+        run_pipeline(module, target_->machine(), "globaldce");
+        cc::simplify(module, target_->machine());
         drop_constructors(module);
         run_pipeline(module, target_->machine(), "globaldce");
+    }
+
+    void optimise() {
+        llvm::Module& module = *module_;
+        for (const Kernel& kernel : kernels_) {
+            read_tables_in_place(*kernel.entry);
+            run_pipeline(*kernel.entry, target_->machine(), "sroa,dce");
+        }
+        const std::string& setting = job_["variants"];
+        add_variants(module, kernels_, target_->machine(),
+                     setting == "off"     ? VariantMode::off
+                     : setting == "audit" ? VariantMode::audit
+                                          : VariantMode::on);
+        lower_calls(module);
+        run_pipeline(module, target_->machine(), "always-inline,globaldce,default<O3>");
+        finish_variants(kernels_, target_->machine());
     }
 
     void write() {

@@ -19,6 +19,7 @@ add_library(accel_core
     src/code/kernel.cpp
     src/code/program.cpp
     src/code/stack_limit.cpp
+    src/code/variants.cpp
     src/device/device_name.cpp
     src/device/device_state.cpp
     src/device/registry.cpp

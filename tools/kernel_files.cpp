@@ -31,6 +31,12 @@ std::string_view name_of(detail::ParameterKind kind) {
                                                          : "unknown";
 }
 
+std::string_view name_of(detail::Fate fate) {
+    constexpr std::array names{"removed", "hoisted", "deferred", "kept"};
+    return static_cast<std::size_t>(fate) < names.size() ? names.at(static_cast<std::size_t>(fate))
+                                                         : "unknown";
+}
+
 Result<KernelFile> read_kernel_file(detail::Bundle& bundle) {
     KernelFile file{std::move(bundle.manifest), {}};
     for (const KernelManifest& kernel : file.manifest.kernels) {
@@ -44,21 +50,51 @@ Result<KernelFile> read_kernel_file(detail::Bundle& bundle) {
             registers[kernel.symbol] = kernel.registers;
         }
         for (const detail::EntryManifest& entry : listed.entries) {
+            std::vector<VariantForm> variants;
+            variants.reserve(entry.variants.size());
+            for (const detail::VariantManifest& variant : entry.variants) {
+                variants.push_back({variant.name, variant.factor, registers[variant.symbol]});
+            }
             file.forms[entry.kernel].push_back(
                 {detail::describe(parsed.front().format, parsed.front().target), entry.symbol,
-                 entry.uses, registers[entry.symbol], entry.variants.size()});
+                 entry.uses, registers[entry.symbol], variants, entry.checks});
         }
     }
     return file;
 }
 
+std::string registers_text(std::uint32_t count) {
+    return count != 0 ? fmt::format(", {} registers", count) : "";
+}
+
 std::string form_text(const KernelForm& form) {
     const auto services = services_in(form.uses);
-    return fmt::format("    {}: {}{}{}\n", printable(form.image),
-                       services.empty() ? "no services"
-                                        : fmt::format("uses {}", fmt::join(services, " and ")),
-                       form.registers != 0 ? fmt::format(", {} registers", form.registers) : "",
-                       form.variants != 0 ? fmt::format(", {} forms", form.variants + 1) : "");
+    std::string text = fmt::format(
+        "    {}: {}{}", printable(form.image),
+        services.empty() ? "no services" : fmt::format("uses {}", fmt::join(services, " and ")),
+        registers_text(form.registers));
+    for (const VariantForm& variant : form.variants) {
+        text += fmt::format(
+            "; {} form{}{}", printable(variant.name),
+            variant.factor != 1 ? fmt::format(" of {} threads in one", variant.factor) : "",
+            registers_text(variant.registers));
+    }
+    return text + "\n";
+}
+
+std::string checks_text(const std::vector<detail::CheckManifest>& checks) {
+    std::map<detail::Fate, std::map<std::string, std::vector<std::uint32_t>>> lines;
+    for (const detail::CheckManifest& check : checks) {
+        lines[check.fate][check.file].push_back(check.line);
+    }
+    std::string text;
+    for (const auto& [fate, files] : lines) {
+        for (const auto& [file, numbers] : files) {
+            text += fmt::format("      checks {} at {}:{}\n", name_of(fate), printable(file),
+                                fmt::join(numbers, ", "));
+        }
+    }
+    return text;
 }
 
 Json parameter_json(const ParameterManifest& parameter) {
@@ -74,12 +110,24 @@ Json parameter_json(const ParameterManifest& parameter) {
                                                  : Json::null()}});
 }
 
+Json variant_json(const VariantForm& variant) {
+    return Json::object({{"name", variant.name},
+                         {"threads_in_one", variant.factor},
+                         {"registers", variant.registers != 0 ? variant.registers : Json::null()}});
+}
+
+Json check_json(const detail::CheckManifest& check) {
+    return Json::object(
+        {{"file", check.file}, {"line", check.line}, {"fate", name_of(check.fate)}});
+}
+
 Json form_json(const KernelForm& form) {
     return Json::object({{"image", form.image},
                          {"symbol", form.symbol.empty() ? Json::null() : form.symbol},
                          {"registers", form.registers != 0 ? form.registers : Json::null()},
                          {"services", Json::array(services_in(form.uses), std::identity())},
-                         {"variants", form.variants}});
+                         {"variants", Json::array(form.variants, variant_json)},
+                         {"checks", Json::array(form.checks, check_json)}});
 }
 
 } // namespace
@@ -113,8 +161,13 @@ std::string kernel_file_text(const KernelFile& file) {
             text += fmt::format(", for blocks of at most {} threads", kernel.max_threads);
         }
         text += "\n";
-        for (const KernelForm& form : file.forms[i]) {
-            text += form_text(form);
+        // Forms with the same checks share one list, which follows the last of them.
+        const std::vector<KernelForm>& forms = file.forms[i];
+        for (auto form = forms.begin(); form != forms.end(); ++form) {
+            text += form_text(*form);
+            if (form + 1 == forms.end() || form[1].checks != form->checks) {
+                text += checks_text(form->checks);
+            }
         }
     }
     return manifest.kernels.empty() ? text + "  no kernels\n" : text;

@@ -6,6 +6,12 @@
 
 namespace accel::tool {
 
+struct VariantForm {
+    std::string name;
+    std::uint32_t factor = 1;
+    std::uint32_t registers = 0;
+};
+
 /// A kernel's code in one image, or for the CPU.
 struct KernelForm {
     std::string image;
@@ -13,7 +19,8 @@ struct KernelForm {
     std::uint32_t uses = 0;
     /// 0 where they are not known: for PTX, and for the CPU.
     std::uint32_t registers = 0;
-    std::size_t variants = 0;
+    std::vector<VariantForm> variants = {};
+    std::vector<detail::CheckManifest> checks = {};
 };
 
 struct KernelFile {

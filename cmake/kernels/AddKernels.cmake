@@ -17,6 +17,7 @@ include("${CMAKE_CURRENT_LIST_DIR}/Runtime.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/Inherit.cmake")
 
 set(ACCEL_GPU_FLAGS "" CACHE STRING "More flags for clang when it compiles kernels for a GPU")
+set(ACCEL_VARIANTS on CACHE STRING "Whether kernels get faster forms: on, off or audit")
 
 function(accel_add_kernels target)
     if(NOT TARGET "${target}")
@@ -158,6 +159,10 @@ function(accel_add_bundle architectures)
     set(library_folders "${ACCEL_DEVICE_LIB_INCLUDE_DIR}/accel" "${ACCEL_DEVICE_LIB_SOURCE_DIR}"
         ${CMAKE_CXX_IMPLICIT_INCLUDE_DIRECTORIES})
     separate_arguments(user_flags UNIX_COMMAND "${ACCEL_GPU_FLAGS}")
+    string(TOLOWER "${ACCEL_VARIANTS}" variants)
+    if(NOT variants MATCHES "^(on|off|audit)$")
+        message(FATAL_ERROR "ACCEL_VARIANTS is '${ACCEL_VARIANTS}': set it to on, off or audit.")
+    endif()
 
     set(parts "")
     set(runtimes "")

@@ -7,15 +7,19 @@
 
 namespace accel::cc::markers {
 
-// accel/detail/entry.hpp declares these two.
+// accel/detail/entry.hpp declares this.
 inline constexpr llvm::StringRef begin_kernel = "accel_begin_kernel";
-inline constexpr llvm::StringRef holds_in_bounds = "accel_holds_in_bounds";
+// accel/detail/markers.hpp declares these.
+inline constexpr llvm::StringRef quantity32 = "accel_quantity32";
+inline constexpr llvm::StringRef quantity64 = "accel_quantity64";
+inline constexpr llvm::StringRef check_index = "accel_check_index";
+inline constexpr llvm::StringRef check_part = "accel_check_part";
 // accel/detail/target_*.hpp declare these.
 inline constexpr llvm::StringRef shared_array = "accel_shared_array";
 inline constexpr llvm::StringRef dynamic_shared = "accel_dynamic_shared";
 inline constexpr llvm::StringRef header_word = "accel_header_word";
 
-inline constexpr std::array all{begin_kernel, holds_in_bounds, shared_array, dynamic_shared,
-                                header_word};
+inline constexpr std::array all{begin_kernel, quantity32,   quantity64,     check_index,
+                                check_part,   shared_array, dynamic_shared, header_word};
 
 } // namespace accel::cc::markers

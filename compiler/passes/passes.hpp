@@ -12,6 +12,10 @@ namespace accel::cc {
 void run_pipeline(llvm::Module& module, llvm::TargetMachine& machine, StringRef pipeline);
 void run_pipeline(llvm::Function& function, llvm::TargetMachine& machine, StringRef pipeline);
 
+/// The first half of -O3, which inlines and simplifies. It leaves loops and branches as they were
+/// written, where the passes of variants/ could not follow a change.
+void simplify(llvm::Module& module, llvm::TargetMachine& machine);
+
 /// Gives each call of accel::shared its own array. It has to come before any inlining.
 void allocate_shared_arrays(llvm::Module& module);
 
@@ -26,6 +30,9 @@ StringRef math_function_of(const llvm::Function& function);
 /// to each variable that they may have written.
 void drop_constructors(llvm::Module& module);
 inline constexpr const char* constructed_attribute = "accel-constructed";
+
+/// Where an entry copies a part of its arguments only to read the copy, it reads the arguments.
+void read_tables_in_place(llvm::Function& entry);
 
 /// Fuses each multiplication that may be fused with the additions that use it, and forbids any
 /// later fusing. Every form of a kernel then rounds alike.

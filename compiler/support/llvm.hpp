@@ -90,6 +90,15 @@ inline u64 constant_argument(const llvm::CallBase& call, unsigned position) {
     return cast<llvm::ConstantInt>(call.getArgOperand(position))->getZExtValue();
 }
 
+/// Whether the parameter points to the launch's own bytes, which the entry never changes. It could,
+/// through a mutable member.
+inline bool is_constant_in_memory(const llvm::Argument& parameter) {
+    constexpr unsigned constant_address_space = 4;
+    return parameter.hasPointeeInMemoryValueAttr() &&
+           (parameter.onlyReadsMemory() ||
+            parameter.getType()->getPointerAddressSpace() == constant_address_space);
+}
+
 /// "physics::step<float>" for a function's symbol: no result and no parameters.
 std::string short_name(StringRef symbol);
 

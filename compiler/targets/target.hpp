@@ -23,7 +23,7 @@ public:
 
     /// Before the module is optimised.
     virtual void prepare(llvm::Module& module, std::vector<Kernel>& kernels) = 0;
-    /// After it is optimised and checked. It adds the variants and removes the last markers.
+    /// After it is optimised and checked. It removes the last markers.
     virtual void finish(llvm::Module& module, std::vector<Kernel>& kernels) = 0;
     /// Adds what this vendor's GPUs cannot run.
     virtual void check(llvm::Module& module, const std::vector<Kernel>& kernels,

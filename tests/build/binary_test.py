@@ -47,7 +47,7 @@ class Binaries(BuildTest):
             found = {run("c++filt", s): bound for s, bound in re.findall(entry, image.read_text())}
             expected = {
                 "negate(accel::Span<int>)": "64",
-                "negate(accel::Span<int>, in_bounds)": "64",
+                "negate(accel::Span<int>, lean)": "64",
                 "(anonymous namespace)::sort(accel::Span<int>, bool)": "",
             }
             self.assertEqual({name: found.get(name) for name in expected}, expected)
@@ -83,7 +83,7 @@ class Binaries(BuildTest):
 
     def test_inspect_names_a_damaged_bundle_and_one_of_another_release(self) -> None:
         whole = PROGRAM.read_bytes()
-        start = max(whole.find(b"accel-cc\x01\0\0\0"), 0)
+        start = max(whole.find(b"accel-cc\x02\0\0\0"), 0)
         for offset, expected in {
             8: "another release of accel",
             15: "damaged",

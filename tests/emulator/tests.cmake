@@ -29,7 +29,9 @@ function(accel_test_emulated name architecture)
     else()
         add_test(NAME ${name} COMMAND ${ACCEL_EMULATE} ${architecture} ${ARGN})
     endif()
-    set_tests_properties(${name} PROPERTIES LABELS emulated SKIP_RETURN_CODE 77 TIMEOUT 900)
+    # The emulator's launches are too small to take the wide forms by themselves.
+    set_tests_properties(${name} PROPERTIES LABELS emulated SKIP_RETURN_CODE 77 TIMEOUT 900
+        ENVIRONMENT ACCEL_VARIANTS=eager)
     if("$ENV{ACCEL_AMD_EMULATOR}" STREQUAL "")
         set_property(TEST ${name} APPEND PROPERTY LABELS slow)
     endif()

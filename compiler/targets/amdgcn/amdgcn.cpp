@@ -1,5 +1,4 @@
 // AMD: a code object.
-#include "passes/markers.hpp"
 #include "targets/amdgcn/passes.hpp"
 #include "targets/target.hpp"
 
@@ -33,8 +32,7 @@ void configure_ocml(llvm::Module& module, const Settings& job) {
 
 /// HIP refuses a kernel that asks for a hostcall buffer on a host without PCIe atomics, and sets up
 /// a heap for one that asks for it. LLVM asks for both whenever it cannot prove them unused.
-void describe_entry(const Kernel& kernel) {
-    llvm::Function& entry = *kernel.entry;
+void describe_entry(llvm::Function& entry, const Kernel& kernel) {
     entry.addFnAttr("uniform-work-group-size", "true");
     for (const char* service :
          {"hostcall-ptr", "heap-ptr", "default-queue", "completion-action", "multigrid-sync-arg"}) {
@@ -57,9 +55,6 @@ public:
     }
 
     void prepare(llvm::Module& module, std::vector<Kernel>& /*kernels*/) override {
-        for (llvm::CallBase* claim : calls_of(module.getFunction(markers::holds_in_bounds))) {
-            claim->eraseFromParent();
-        }
         configure_ocml(module, job_);
         allow_atomics_on_any_memory(module);
     }
@@ -67,7 +62,11 @@ public:
     void finish(llvm::Module& module, std::vector<Kernel>& kernels) override {
         hide_division_operands(module);
         wait_after_releases(module, job_["processor"]);
-        std::ranges::for_each(kernels, describe_entry);
+        for (const Kernel& kernel : kernels) {
+            for (llvm::Function* entry : entries_of({&kernel, 1})) {
+                describe_entry(*entry, kernel);
+            }
+        }
     }
 
     /// The code generator itself says when a kernel is over one of the processor's limits.

@@ -1,7 +1,7 @@
 // NVIDIA: PTX, and a cubin where ptxas knows the architecture.
-#include "passes/markers.hpp"
 #include "targets/nvptx/passes.hpp"
 #include "targets/target.hpp"
+#include "variants/variants.hpp"
 
 #include <llvm/IR/InlineAsm.h>
 
@@ -46,6 +46,17 @@ void bound_threads(llvm::Function& entry, u32 max_threads) {
 #endif
 }
 
+/// Left to itself, ptxas makes loads wait for each other to stay near 32 registers. Told a limit,
+/// it uses what helps. Blocks of any size still fit with this one.
+void allow_more_registers(llvm::Function& entry) {
+    constexpr u32 limit = 64;
+#if LLVM_VERSION_MAJOR < 21
+    annotate(entry, "maxnreg", number_for(entry, limit));
+#else
+    entry.addFnAttr("nvvm.maxnreg", std::to_string(limit));
+#endif
+}
+
 /// Lets code take the address of the arguments, which LLVM would otherwise copy for each thread.
 void read_arguments_in_place(llvm::Function& entry) {
     llvm::Argument& pack = *entry.getArg(0);
@@ -71,6 +82,25 @@ void keep_atomics_on_device(llvm::Module& module) {
     }
 }
 
+void wait_for_predecessor(llvm::Function& entry) {
+    llvm::IRBuilder<> builder(&*entry.getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
+    builder.CreateCall(llvm::InlineAsm::get(llvm::FunctionType::get(builder.getVoidTy(), false),
+                                            "griddepcontrol.wait;", "~{memory}", true));
+}
+
+/// From sm_90 a kernel may start while the one before it is still ending.
+void let_start_early(Kernel& kernel) {
+    kernel.code.may_start_early = true;
+    wait_for_predecessor(*kernel.entry);
+    for (auto [entry, variant] : llvm::zip(kernel.variants, kernel.code.variants)) {
+        // ptxas moves a load of constant memory before the wait.
+        variant.may_start_early = !variant.assumes_constant_memory;
+        if (variant.may_start_early) {
+            wait_for_predecessor(*entry);
+        }
+    }
+}
+
 class Nvptx final : public Target {
 public:
     Nvptx(const Settings& job, const std::vector<Kernel>& kernels)
@@ -78,17 +108,7 @@ public:
           job_(job) {}
 
     void prepare(llvm::Module& module, std::vector<Kernel>& kernels) override {
-        // From sm_90 a kernel may start while the one before it is still ending.
-        const bool starts_early = std::stoi(job_["processor"].substr(3)) >= 90;
-        for (llvm::CallBase* begin : calls_of(module.getFunction(markers::begin_kernel))) {
-            if (llvm::IRBuilder<> builder(begin); starts_early) {
-                builder.CreateCall(
-                    llvm::InlineAsm::get(llvm::FunctionType::get(builder.getVoidTy(), false),
-                                         "griddepcontrol.wait;", "~{memory}", true));
-            }
-        }
         for (Kernel& kernel : kernels) {
-            kernel.code.may_start_early = starts_early;
             kernel.entry->setCallingConv(llvm::CallingConv::PTX_Kernel);
             // With this, LLVM reads a table among the arguments in place.
             if (kernel.entry->getArg(0)->hasByValAttr()) {
@@ -99,7 +119,9 @@ public:
     }
 
     void finish(llvm::Module& module, std::vector<Kernel>& kernels) override {
-        add_in_bounds_variants(module, kernels, machine());
+        if (std::stoi(job_["processor"].substr(3)) >= 90) {
+            std::ranges::for_each(kernels, let_start_early);
+        }
         provide_header(module, kernels);
         run_pipeline(module, machine(), "globaldce");
         separate_wide_copies(module);
@@ -107,6 +129,9 @@ public:
         for (const Kernel& kernel : kernels) {
             for (llvm::Function* entry : entries_of({&kernel, 1})) {
                 read_arguments_in_place(*entry);
+                if (entry->hasFnAttribute(many_loads_attribute)) {
+                    allow_more_registers(*entry);
+                }
                 if (kernel.manifest.max_threads != 0) {
                     bound_threads(*entry, kernel.manifest.max_threads);
                 }

@@ -5,12 +5,6 @@
 
 namespace accel::cc {
 
-/// Gives each small kernel that has a Span a variant for Condition::in_bounds. There LLVM can
-/// prove, and drop, each check of span[index()]. For a kernel that memory bounds, each instruction
-/// before the first load shows in its time.
-void add_in_bounds_variants(llvm::Module& module, std::vector<Kernel>& kernels,
-                            llvm::TargetMachine& machine);
-
 /// Lets the optimiser move and merge the reads of the launch's header.
 void declare_header_constant(llvm::Module& module);
 /// An entry reads the header from its parameter. If it calls a function that reads the header too,

@@ -33,7 +33,7 @@ struct Destination {
 };
 
 Result<> launch(Destination destination, const KernelRecord& kernel, const LaunchSize& size,
-                const void* arguments, std::uint64_t shortest_span, Bindings& bindings);
+                const void* arguments, Bindings& bindings);
 Result<> preload(const Device& device, std::initializer_list<const KernelRecord*> kernels);
 Result<KernelAttributes> attributes(const Device& device, const KernelRecord& kernel);
 Result<std::uint32_t> occupancy(const Device& device, const KernelRecord& kernel, Block block,
@@ -66,7 +66,7 @@ const KernelRecord& record() {
 template <auto F, class... Args>
 Result<> launch(Destination destination, const LaunchSize& size, Args&&... args) {
     const auto submit = [&](const ArgumentsOf<F>& values, Bindings& bindings) {
-        return launch(destination, record<F>(), size, &values, shortest_span(values), bindings);
+        return launch(destination, record<F>(), size, &values, bindings);
     };
     return detail::with_arguments(static_cast<ArgumentsOf<F>*>(nullptr), submit,
                                   std::forward<Args>(args)...);

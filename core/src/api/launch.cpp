@@ -4,9 +4,8 @@
 namespace accel::detail {
 
 [[gnu::flatten]] Result<> launch(Destination destination, const KernelRecord& kernel,
-                                 const LaunchSize& size, const void* values, u64 shortest_span,
-                                 Bindings& bindings) {
-    const Arguments arguments{&values, shortest_span, bindings};
+                                 const LaunchSize& size, const void* values, Bindings& bindings) {
+    const Arguments arguments{&values, bindings};
     const auto launch_embedded = [&](DeviceState& device, StreamState* stream) {
         const auto find = [&] { return device.kernels.find(kernel); };
         return launch_on(device, stream, find, size, arguments);

@@ -45,7 +45,7 @@ Result<> launch(const Stream* stream, const KernelState* kernel, const LaunchSiz
                         state.kernel.name, on->device.info.id);
         }
         const auto find = [&]() -> Result<const LoadedKernel*> { return &state.kernel; };
-        return launch_on(state.device, on, find, size, {arguments, 0, bindings});
+        return launch_on(state.device, on, find, size, {arguments, bindings});
     });
 }
 

@@ -58,6 +58,7 @@ Result<> EmbeddedKernels::bind(const KernelRecord& record, LoadedKernel& kernel)
     const Manifest& manifest = file->bundle.manifest;
     const KernelManifest* listed = find_kernel_in(manifest.kernels, record.key, record.name_hash);
     kernel.name = record.name;
+    kernel.variants.reports = settings_.reports;
     kernel.parameters = {{0, 0, record.cpu.argument_bytes}};
     if (device_.modules == nullptr) {
         kernel.handle = reinterpret_cast<FunctionHandle>(const_cast<CpuKernel*>(&record.cpu));
@@ -81,13 +82,18 @@ Result<> EmbeddedKernels::bind(const KernelRecord& record, LoadedKernel& kernel)
     kernel.uses = uses_faults | entry->uses;
     kernel.may_start_early = entry->may_start_early;
     ACCEL_TRY(kernel.describe(program->description(), record.max_threads));
-    for (const VariantManifest& variant : entry->variants) {
-        switch (variant.condition) {
-        case Condition::in_bounds:
-            ACCEL_TRY(kernel.in_bounds, function_named(*program, variant.symbol));
+    if (!settings_.is_off) {
+        for (const VariantManifest& variant : entry->variants) {
+            ACCEL_TRY(const FunctionHandle handle, function_named(*program, variant.symbol));
+            ACCEL_TRY(
+                kernel.variants.add(variant, handle, device_.kernels, device_.info, settings_));
         }
     }
-    return stack_.make_room_for_frame(kernel.attributes.local_bytes);
+    std::size_t frame = kernel.attributes.local_bytes;
+    for (const Variant& variant : kernel.variants) {
+        frame = std::max(frame, variant.facts.local_bytes);
+    }
+    return stack_.make_room_for_frame(frame);
 }
 
 Result<const EmbeddedKernels::Bound*> EmbeddedKernels::find_or_bind(const KernelRecord& record) {

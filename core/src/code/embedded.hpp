@@ -13,7 +13,8 @@ namespace accel::detail {
 /// Any thread may use it.
 class EmbeddedKernels {
 public:
-    EmbeddedKernels(const DeviceCode& device, StackLimit& stack) : device_(device), stack_(stack) {}
+    EmbeddedKernels(const DeviceCode& device, StackLimit& stack, VariantSettings settings)
+        : device_(device), stack_(stack), settings_(settings) {}
 
     /// Valid as long as the device is.
     Result<const LoadedKernel*> find(const KernelRecord& record) {
@@ -51,6 +52,7 @@ private:
 
     const DeviceCode& device_;
     StackLimit& stack_;
+    VariantSettings settings_;
     /// Held across driver calls.
     std::mutex loading_;
     std::unordered_map<const KernelFile*, File> files_;

@@ -174,6 +174,10 @@ Result<Geometry> LoadedKernel::plan_shape(const Shape& shape) const {
     if (shape.shared_bytes + attributes.static_shared_bytes > default_shared_bytes &&
         !has_large_shared_) {
         ACCEL_TRY(driver_.allow_shared_memory(handle, attributes.max_dynamic_shared_bytes));
+        for (const Variant& variant : variants) {
+            ACCEL_TRY(
+                driver_.allow_shared_memory(variant.handle, attributes.max_dynamic_shared_bytes));
+        }
         has_large_shared_ = true;
     }
     return Geometry{narrow(grid), narrow(block), static_cast<u32>(shape.shared_bytes), threads};
@@ -182,8 +186,18 @@ Result<Geometry> LoadedKernel::plan_shape(const Shape& shape) const {
 Result<u32> LoadedKernel::occupancy(Block block, std::size_t shared_bytes) const {
     // An empty grid is made of whole clusters of any size.
     ACCEL_TRY(const auto geometry, plan_shape({Grid{0, 0, 0}, block, shared_bytes}));
-    return driver_.blocks_per_compute_unit(
-        handle, geometry.block.x * geometry.block.y * geometry.block.z, shared_bytes);
+    const u32 threads = geometry.block.x * geometry.block.y * geometry.block.z;
+    ACCEL_TRY(u32 blocks, driver_.blocks_per_compute_unit(handle, threads, shared_bytes));
+    // Blocks that wait for each other rely on this number. Those of a variant with a factor never
+    // do.
+    for (const Variant& variant : variants) {
+        if (variant.manifest.factor == 1 && threads <= variant.facts.max_threads_per_block) {
+            ACCEL_TRY(const u32 its,
+                      driver_.blocks_per_compute_unit(variant.handle, threads, shared_bytes));
+            blocks = std::min(blocks, its);
+        }
+    }
+    return blocks;
 }
 
 } // namespace accel::detail

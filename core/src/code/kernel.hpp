@@ -2,7 +2,7 @@
 #pragma once
 
 #include "code/image/image.hpp"
-#include "hal/code.hpp"
+#include "code/variants.hpp"
 #include "memory/allocation.hpp"
 
 #include <accel/launch.hpp>
@@ -13,14 +13,6 @@ namespace accel::detail {
 /// that accel built can report a fault.
 inline constexpr u32 uses_calls = 4;
 inline constexpr u32 uses_faults = 8;
-
-struct Geometry {
-    Dim3 grid;
-    Dim3 block;
-    u32 shared_bytes = 0;
-    /// 0 for an empty launch.
-    u64 threads = 0;
-};
 
 /// Where one of a kernel's parameters lies in a launch's arguments.
 struct ParameterSource {
@@ -41,14 +33,21 @@ public:
     Result<Geometry> plan(const LaunchSize& size) const {
         return size.is_explicit ? plan_shape(size.shape) : plan_threads(size.threads);
     }
+    /// For a launch that is not empty. `arguments` is the Pack of one of accel's own kernels.
+    [[nodiscard]] Form form_for(const Geometry& geometry, const void* arguments,
+                                bool reaches_host) const {
+        const Variant* variant = variants.choose(name, geometry, arguments, reaches_host);
+        return variant != nullptr ? variant->form(geometry.grid)
+                                  : Form{handle, geometry.grid, 0, may_start_early};
+    }
+    /// It holds whichever form a launch takes.
     Result<u32> occupancy(Block block, std::size_t shared_bytes) const;
     /// Accel's own kernels take a LaunchHeader after their parameters.
     [[nodiscard]] bool is_foreign() const { return uses == 0; }
 
     std::string name;
     FunctionHandle handle = nullptr;
-    /// The form for launches of Threads within every Span, if the image has one.
-    FunctionHandle in_bounds = nullptr;
+    Variants variants;
     std::vector<ParameterSource> parameters;
     KernelAttributes attributes;
     /// What a foreign kernel demands of every launch, as in ImageKernel.

@@ -18,17 +18,19 @@ Result<bool> wants_exact_allocations() {
 } // namespace
 
 DeviceState::DeviceState(Platform& owner, std::shared_ptr<Driver> opened, DeviceInfo described,
-                         bool allocates_exactly)
+                         bool allocates_exactly, VariantSettings variants)
     : platform(owner), driver(std::move(opened)), info(std::move(described)),
-      pool(*driver, info.memory, allocates_exactly || traits.shares_host_memory) {
+      pool(*driver, info.memory, allocates_exactly || traits.shares_host_memory),
+      kernels(code, stack, variants) {
     pool.on_trim([this] { return heaps.release_idle(); });
 }
 
 Result<std::shared_ptr<DeviceState>>
 DeviceState::create(Platform& platform, std::shared_ptr<Driver> driver, DeviceInfo info) {
     ACCEL_TRY(const bool is_exact, wants_exact_allocations());
+    ACCEL_TRY(const auto variants, VariantSettings::from_environment());
     std::shared_ptr<DeviceState> device(
-        new DeviceState(platform, std::move(driver), std::move(info), is_exact),
+        new DeviceState(platform, std::move(driver), std::move(info), is_exact, variants),
         [](DeviceState* dropped) { dropped->gate.drop(dropped, nullptr, Drop::may_wait); });
     device->gate.set_owner(device);
     return device;

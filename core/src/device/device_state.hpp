@@ -26,7 +26,7 @@ public:
 
     const DeviceCode code{info, traits, platform.version(), gate, pool, *driver, driver->modules()};
     StackLimit stack{code};
-    EmbeddedKernels kernels{code, stack};
+    EmbeddedKernels kernels;
 
     Sink sink;
     Heaps heaps{memory};
@@ -39,7 +39,7 @@ public:
 
 private:
     DeviceState(Platform& owner, std::shared_ptr<Driver> opened, DeviceInfo described,
-                bool allocates_exactly);
+                bool allocates_exactly, VariantSettings variants);
 };
 
 } // namespace accel::detail

@@ -11,8 +11,6 @@ namespace accel::detail {
 struct Arguments {
     /// What each ParameterSource of the kernel counts in.
     const void* const* values;
-    /// The most threads for which index() is within every Span.
-    u64 shortest_span;
     Bindings& bindings;
 };
 

@@ -74,6 +74,7 @@ Result<bool> check_arguments(const DeviceMemory& device, const LoadedKernel& ker
 struct LaunchCall {
     LaunchRequest request;
     u64 threads;
+    u32 blocks_asked;
     u32 uses;
     u32 kernel_number;
 
@@ -90,8 +91,9 @@ struct LaunchCall {
             parameters[i] = const_cast<std::byte*>(address_of(i));
         }
         // A driver reads only as many parameters as the kernel has, so a foreign one ignores this.
-        LaunchHeader header{placement.services->context(), threads, placement.launch, kernel_number,
-                            request.shared_bytes};
+        LaunchHeader header{
+            placement.services->context(), threads,     placement.launch, kernel_number,
+            request.shared_bytes,          blocks_asked};
         parameters[count] = &header;
         LaunchRequest whole = request;
         whole.parameters = parameters.data();
@@ -149,16 +151,12 @@ private:
         return success();
     }
 
-    const bool is_in_bounds = kernel.in_bounds != nullptr && !size.is_explicit &&
-                              geometry.grid.y == 1 && geometry.threads <= arguments.shortest_span;
-    const LaunchRequest request{is_in_bounds ? kernel.in_bounds : kernel.handle,
-                                geometry.grid,
-                                geometry.block,
-                                geometry.shared_bytes,
-                                nullptr,
-                                kernel.may_start_early};
-    const Launch launch({request, geometry.threads, kernel.uses, kernel.number}, kernel.parameters,
-                        arguments.values);
+    const void* const pack = kernel.is_foreign() ? nullptr : arguments.values[0];
+    const Form form = kernel.form_for(geometry, pack, reaches_host.assume_value());
+    const LaunchRequest request{form.handle,           form.grid, geometry.block,
+                                geometry.shared_bytes, nullptr,   form.may_start_early};
+    const Launch launch({request, geometry.threads, form.blocks_asked, kernel.uses, kernel.number},
+                        kernel.parameters, arguments.values);
 
     std::size_t buffer_count = bindings.buffer_count;
     if (kernel.module) {

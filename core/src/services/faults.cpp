@@ -53,6 +53,10 @@ std::string fault_text(Fault fault, u64 a, u64 b) {
         return to_text("each thread that waits at a barrier or a wave operation needs {} of "
                        "address space. Use smaller blocks, or raise the process's memory limit",
                        size_text(a));
+    case Fault::unsound_variant:
+        return to_text("accel has wrongly dropped the check of index {} for size {}. Please report "
+                       "this, and meanwhile set ACCEL_VARIANTS=off",
+                       static_cast<std::int64_t>(a), b);
     default:
         return "the kernel overwrote the record of its failure";
     }

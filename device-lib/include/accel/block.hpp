@@ -30,8 +30,9 @@ template <class T>
 Span<T> dynamic_shared() {
     static_assert(alignof(T) <= 16 && std::is_trivially_destructible_v<T>,
                   "dynamic shared memory is aligned to 16 bytes and runs no destructors");
-    return {static_cast<T*>(detail::target::dynamic_shared()),
-            detail::target::launch().shared_bytes / sizeof(T)};
+    const auto bytes =
+        ACCEL_DETAIL_QUANTITY(32, shared_bytes, detail::target::launch().shared_bytes);
+    return {static_cast<T*>(detail::target::dynamic_shared()), bytes / sizeof(T)};
 }
 
 } // namespace accel

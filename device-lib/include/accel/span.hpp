@@ -35,12 +35,7 @@ public:
     [[nodiscard]] constexpr T* end() const { return data_ + size_; }
 
     [[nodiscard]] constexpr Span subspan(detail::Index offset, std::size_t count) const {
-        if (offset.value > size_ || count > size_ - offset.value) [[unlikely]] {
-            const std::size_t end = offset.value + count;
-            detail::fail_with(detail::Fault::part_out_of_range, offset.place,
-                              end < count ? ~std::size_t{0} : end, size_);
-        }
-        return {data_ + offset.value, count};
+        return {data_ + offset.starting(count, size_), count};
     }
 
     /// From `offset` to the end.

@@ -3,6 +3,7 @@
 #include "twins.hpp"
 
 #include <cstdlib>
+#include <cstring>
 #include <map>
 #include <mutex>
 
@@ -22,7 +23,7 @@ public:
     }
 
     Result<> run(const std::string& kernel, const Dispatch& dispatch) override {
-        const detail::KernelRecord* twin = twin_of(kernel);
+        const auto [twin, axis] = twin_of(kernel);
         if (twin == nullptr) {
             return success();
         }
@@ -31,16 +32,22 @@ public:
         for (const auto& bytes : dispatch.parameters) {
             parameters.push_back(const_cast<std::byte*>(bytes.data()));
         }
+        detail::LaunchHeader header{};
+        std::memcpy(&header, parameters.back(), sizeof header);
+        Dim3 grid = dispatch.grid;
+        if (header.blocks_asked != 0) {
+            (axis == 0 ? grid.x : axis == 1 ? grid.y : grid.z) = header.blocks_asked;
+        }
         auto* function =
             reinterpret_cast<detail::FunctionHandle>(const_cast<detail::CpuKernel*>(&twin->cpu));
         ACCEL_TRY(const detail::StreamHandle stream, own_stream());
-        ACCEL_TRY(cpu_.launch(stream, {function, dispatch.grid, dispatch.block,
-                                       dispatch.shared_bytes, parameters.data()}));
+        ACCEL_TRY(cpu_.launch(
+            stream, {function, grid, dispatch.block, dispatch.shared_bytes, parameters.data()}));
         return cpu_.wait(stream);
     }
 
 private:
-    const detail::KernelRecord* twin_of(const std::string& kernel) {
+    Twin twin_of(const std::string& kernel) {
         const std::lock_guard lock(mutex_);
         const auto [known, is_new] = twins_.try_emplace(kernel);
         if (is_new) {
@@ -62,7 +69,7 @@ private:
     detail::Driver& cpu_;
     detail::Image image_;
     std::mutex mutex_;
-    std::map<std::string, const detail::KernelRecord*> twins_;
+    std::map<std::string, Twin> twins_;
     std::map<std::string, std::vector<std::byte>> globals_;
 };
 

@@ -30,7 +30,7 @@ std::vector<T> read_at(std::ifstream& file, std::size_t offset, std::size_t byte
 }
 
 struct Candidate {
-    const KernelRecord* record;
+    Twin twin;
     std::span<const std::byte> image;
 };
 
@@ -45,15 +45,15 @@ double likeness(std::span<const std::byte> embedded, const detail::Image& loaded
 class Twins {
 public:
     /// Kernels of several files can have one symbol, so the image decides.
-    const KernelRecord* find(const detail::Image& image, const std::string& gpu_symbol) {
+    Twin find(const detail::Image& image, const std::string& gpu_symbol) {
         const std::lock_guard lock(mutex_);
         scan_loaded_files();
-        const KernelRecord* best = nullptr;
+        Twin best;
         double most = 0.9;
         for (const Candidate& candidate : candidates_[gpu_symbol]) {
             if (const double score = likeness(candidate.image, image); score > most) {
                 most = score;
-                best = candidate.record;
+                best = candidate.twin;
             }
         }
         return best;
@@ -120,9 +120,9 @@ private:
                 if (&manifest.kernels[entry.kernel] != kernel) {
                     continue;
                 }
-                candidates_[entry.symbol].push_back({&record, images[i]});
+                candidates_[entry.symbol].push_back({{&record}, images[i]});
                 for (const detail::VariantManifest& variant : entry.variants) {
-                    candidates_[variant.symbol].push_back({&record, images[i]});
+                    candidates_[variant.symbol].push_back({{&record, variant.axis}, images[i]});
                 }
             }
         }
@@ -137,7 +137,7 @@ private:
 
 } // namespace
 
-const KernelRecord* find_twin(const detail::Image& image, const std::string& gpu_symbol) {
+Twin find_twin(const detail::Image& image, const std::string& gpu_symbol) {
     // Never destroyed: streams may still be running at exit.
     static auto* const twins = new Twins;
     return twins->find(image, gpu_symbol);

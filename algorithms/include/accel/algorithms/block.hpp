@@ -65,8 +65,11 @@ private:
 
     /// As wave_scan, but distances count only the lanes that remain.
     [[nodiscard]] T scan_lanes(T value) const {
-        const auto rank = static_cast<u32>(std::popcount(earlier_lanes()));
         const bool has_gaps = (lanes_ & (lanes_ + 1)) != 0;
+        if (ACCEL_DETAIL_GPU && !has_gaps) [[likely]] {
+            return algorithms::wave_scan(value, op_);
+        }
+        const auto rank = static_cast<u32>(std::popcount(earlier_lanes()));
         u32 from = previous_lane();
         ACCEL_DETAIL_UNROLL
         for (u32 distance = 1; distance < wave_size(); distance *= 2) {
@@ -83,6 +86,9 @@ private:
 
     /// Combines the totals of the waves whose bits are set, of which there is at least one.
     [[nodiscard]] T total_of(u32 waves) const {
+        if (ACCEL_DETAIL_GPU && (waves & (waves + 1)) == 0) [[likely]] {
+            return algorithms::fold_in_order(totals_, static_cast<u32>(std::popcount(waves)), op_);
+        }
         T total = totals_[std::countr_zero(waves)];
         while ((waves &= waves - 1) != 0) {
             total = static_cast<T>(op_(total, totals_[std::countr_zero(waves)]));

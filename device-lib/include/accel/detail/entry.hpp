@@ -45,30 +45,6 @@ template <class F, class... T, class... Done>
     }
 }
 
-/// The most threads for which index() is within a parameter.
-template <class T>
-constexpr u64 indexable(const T&) {
-    return ~u64{0};
-}
-
-template <class T>
-constexpr u64 indexable(const Span<T>& span) {
-    return span.size();
-}
-
-template <class... T>
-u64 shortest_span(const Pack<T...>& arguments) {
-    u64 shortest = ~u64{0};
-    detail::apply(
-        [&](const auto&... values) {
-            ((shortest =
-                  detail::indexable(values) < shortest ? detail::indexable(values) : shortest),
-             ...);
-        },
-        arguments);
-    return shortest;
-}
-
 template <class T>
 consteval bool check_parameter() {
     using Value = std::remove_cvref_t<T>;
@@ -106,28 +82,22 @@ constexpr bool is_kept(T*...) {
 
 #if ACCEL_DETAIL_GPU && !ACCEL_HOST
 
-// accel-cc reads the calls of these two, and removes them.
-
-/// Marks its caller as the entry of a kernel, at the point where the kernel's work begins.
+/// Marks its caller as the entry of a kernel. accel-cc reads the calls, and removes them.
 extern "C" void accel_begin_kernel(u64 key, u64 name_hash, u32 max_threads,
                                    const void* function) noexcept;
-/// States what the entry's in-bounds variant may assume.
-extern "C" void accel_holds_in_bounds(bool condition) noexcept;
 
 /// A class, because newer releases of clang refuse the attribute on a function template.
 template <auto F, u64 Key, u32 MaxThreads>
 struct Entry {
     ACCEL_DETAIL_ENTRY [[gnu::used]] static void run(const ArgumentsOf<F> arguments,
-                                                     const LaunchHeader header) {
-        if (const u64 index = target::index(); index < header.threads) {
+                                                     const LaunchHeader /*header*/) {
+        if (accel_quantity32(Quantity::is_launched) != 0) {
             accel_begin_kernel(Key, name_hash<F>(), MaxThreads, reinterpret_cast<const void*>(F));
-            detail::apply(
-                [&](const auto&... values) {
-                    (accel_holds_in_bounds(index < detail::indexable(values)), ...);
-                },
-                arguments);
-            detail::apply([](const auto&... values) { [[clang::always_inline]] F(values...); },
-                          arguments);
+            // The variants are made of what the entry itself holds.
+            const auto call = [](const auto&... values) __attribute__((always_inline)) {
+                [[clang::always_inline]] F(values...);
+            };
+            detail::apply(call, arguments);
         }
     }
 };

@@ -1,7 +1,7 @@
 // Ending a thread with an error.
 #pragma once
 
-#include <accel/detail/target.hpp>
+#include <accel/detail/markers.hpp>
 
 #include <concepts>
 
@@ -32,6 +32,21 @@ namespace accel::detail {
            target::load<Scope::device>(&context.failed_kernel, Order::relaxed) == header.kernel;
 }
 
+[[gnu::always_inline]] constexpr u64 check_index(u64 index, u64 size, Place place) {
+    if (index >= size) [[unlikely]] {
+        fail_with(Fault::index_out_of_range, place, index, size);
+    }
+    return index;
+}
+
+[[gnu::always_inline]] constexpr u64 check_part(u64 offset, u64 count, u64 size, Place place) {
+    if (offset > size || count > size - offset) [[unlikely]] {
+        const u64 end = offset + count;
+        fail_with(Fault::part_out_of_range, place, end < count ? ~u64{0} : end, size);
+    }
+    return offset;
+}
+
 /// An index that knows where it was written, since operator[] can have no default argument.
 struct Index {
     u64 value;
@@ -43,10 +58,22 @@ struct Index {
         : value(static_cast<u64>(index)), place(where) {} // NOLINT(bugprone-signed-char-misuse)
 
     [[nodiscard, gnu::always_inline]] constexpr u64 below(u64 size) const {
-        if (value >= size) [[unlikely]] {
-            fail_with(Fault::index_out_of_range, place, value, size);
+#if ACCEL_DETAIL_HAS_MARKERS
+        if (!std::is_constant_evaluated()) {
+            return accel_check_index(value, size, place.file, place.line);
         }
-        return value;
+#endif
+        return check_index(value, size, place);
+    }
+
+    /// As the start of `count` elements among `size`.
+    [[nodiscard, gnu::always_inline]] constexpr u64 starting(u64 count, u64 size) const {
+#if ACCEL_DETAIL_HAS_MARKERS
+        if (!std::is_constant_evaluated()) {
+            return accel_check_part(value, count, size, place.file, place.line);
+        }
+#endif
+        return check_part(value, count, size, place);
     }
 };
 

@@ -56,4 +56,14 @@ ACCEL_DETAIL_BEGIN_INLINE
 #else
 #include <accel/detail/target_cpu.hpp>
 #endif
+
+namespace accel::detail::target {
+
+inline u64 block_rank() {
+    const Dim3 at = block_index();
+    const Dim3 grid = grid_size();
+    return (u64{at.z} * grid.y + at.y) * grid.x + at.x;
+}
+
+} // namespace accel::detail::target
 ACCEL_DETAIL_END_INLINE

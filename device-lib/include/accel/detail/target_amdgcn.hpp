@@ -25,7 +25,8 @@ inline LaunchHeader launch() {
             hidden<u64>(at + long{offsetof(LaunchHeader, threads)}),
             hidden<u32>(at + long{offsetof(LaunchHeader, launch)}),
             hidden<u32>(at + long{offsetof(LaunchHeader, kernel)}),
-            hidden<u64>(at + long{offsetof(LaunchHeader, shared_bytes)})};
+            hidden<u32>(at + long{offsetof(LaunchHeader, shared_bytes)}),
+            0};
 }
 
 inline Dim3 thread_index() {

@@ -15,8 +15,11 @@ inline LaunchHeader launch() {
     asm("mov.u32 %0, %%dynamic_smem_size;" : "=r"(shared_bytes));
     const u64 numbers = accel_header_word(offsetof(LaunchHeader, launch));
     return {reinterpret_cast<Context*>(accel_header_word(offsetof(LaunchHeader, context))),
-            accel_header_word(offsetof(LaunchHeader, threads)), static_cast<u32>(numbers),
-            static_cast<u32>(numbers >> 32), shared_bytes};
+            accel_header_word(offsetof(LaunchHeader, threads)),
+            static_cast<u32>(numbers),
+            static_cast<u32>(numbers >> 32),
+            shared_bytes,
+            0};
 }
 
 #define ACCEL_DETAIL_REGISTERS(name)                                                               \

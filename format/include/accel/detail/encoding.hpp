@@ -1,10 +1,9 @@
-// Records as bytes. A number takes eight bytes, a string or a list starts with its length, and a
-// record is what its fields() ties, in order.
+// Records as bytes. A number is in LEB128, a string or a list starts with its length, and a record
+// is what its fields() ties, in order.
 #pragma once
 
 #include <accel/detail/wire.hpp>
 
-#include <cstring>
 #include <string>
 #include <string_view>
 #include <tuple>
@@ -15,8 +14,11 @@ namespace accel::detail {
 template <class T>
 void encode(T& value, std::string& out) {
     if constexpr (std::is_scalar_v<T>) {
-        const auto number = static_cast<u64>(value);
-        out.append(reinterpret_cast<const char*>(&number), sizeof number);
+        auto number = static_cast<u64>(value);
+        for (; number >= 0x80; number >>= 7) {
+            out += static_cast<char>(number | 0x80);
+        }
+        out += static_cast<char>(number);
     } else if constexpr (requires { value.fields(); }) {
         std::apply([&](auto&... field) { (detail::encode(field, out), ...); }, value.fields());
     } else {
@@ -38,13 +40,16 @@ template <class T>
 [[nodiscard]] bool decode(std::string_view& in, T& value) {
     if constexpr (std::is_scalar_v<T>) {
         u64 number = 0;
-        if (in.size() < sizeof number) {
-            return false;
+        for (u32 shift = 0; shift < 64 && !in.empty(); shift += 7) {
+            const auto byte = static_cast<std::uint8_t>(in.front());
+            in.remove_prefix(1);
+            number |= u64{byte & 0x7fU} << shift;
+            if (byte < 0x80) {
+                value = static_cast<T>(number);
+                return true;
+            }
         }
-        std::memcpy(&number, in.data(), sizeof number);
-        in.remove_prefix(sizeof number);
-        value = static_cast<T>(number);
-        return true;
+        return false;
     } else if constexpr (requires { value.fields(); }) {
         return std::apply([&](auto&... field) { return (detail::decode(in, field) && ...); },
                           value.fields());

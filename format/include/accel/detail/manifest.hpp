@@ -5,7 +5,7 @@
 // section, with zeros between them.
 #pragma once
 
-#include <accel/detail/wire.hpp>
+#include <accel/detail/condition.hpp>
 
 #include <algorithm>
 #include <array>
@@ -16,7 +16,7 @@
 namespace accel::detail {
 
 /// Raise it with each change to this file, or to what an entry expects of core.
-inline constexpr u32 bundle_abi = 1;
+inline constexpr u32 bundle_abi = 2;
 inline constexpr const char* bundle_section = "accel_bundles";
 inline constexpr std::array<char, 8> header_magic{'a', 'c', 'c', 'e', 'l', '-', 'c', 'c'};
 /// Of a bundle, and of each image in it.
@@ -68,18 +68,45 @@ struct KernelManifest {
     }
 };
 
-/// What a launch has to satisfy before it may take a variant.
-enum class Condition {
-    /// It is one-dimensional, and has no more threads than any Span parameter has elements.
-    in_bounds,
-};
-
 /// A faster form of an entry, which gives the same results and fails on the same launches.
 struct VariantManifest {
-    Condition condition = Condition::in_bounds;
+    /// "lean" or "wide".
+    std::string name;
     std::string symbol;
+    Condition condition;
+    /// Each thread does the work of this many neighbours along the axis, so the grid shrinks.
+    u32 factor = 1;
+    u32 axis = 0;
+    /// It takes some buffers for constant, so nothing but the device may be able to write to them.
+    bool assumes_constant_memory = false;
+    bool may_start_early = false;
 
-    auto fields() { return std::tie(condition, symbol); }
+    auto fields() {
+        return std::tie(name, symbol, condition, factor, axis, assumes_constant_memory,
+                        may_start_early);
+    }
+};
+
+/// What the variants make of a bounds check.
+enum class Fate {
+    /// The launch proves it.
+    removed,
+    /// It is made once, before its loop.
+    hoisted,
+    /// Its loop clamps the index, and the check is made once, afterwards.
+    deferred,
+    kept,
+};
+
+/// The checks of one line that have one fate.
+struct CheckManifest {
+    /// Without its folder.
+    std::string file;
+    u32 line = 0;
+    Fate fate = Fate::kept;
+
+    auto fields() { return std::tie(file, line, fate); }
+    auto operator<=>(const CheckManifest&) const = default;
 };
 
 /// One kernel's code in one image.
@@ -91,9 +118,11 @@ struct EntryManifest {
     u32 uses = 0;
     /// It first waits for the kernel before it, so the driver need not.
     bool may_start_early = false;
+    /// The fastest comes first.
     std::vector<VariantManifest> variants;
+    std::vector<CheckManifest> checks;
 
-    auto fields() { return std::tie(kernel, symbol, uses, may_start_early, variants); }
+    auto fields() { return std::tie(kernel, symbol, uses, may_start_early, variants, checks); }
 };
 
 enum class CodeKind { ptx, cubin, code_object };

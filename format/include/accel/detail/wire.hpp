@@ -75,7 +75,8 @@ enum class Fault : u32 {
     shared_exhausted, // a: the bytes needed, b: the limit
     stack_overflow,   // a: the stack's size
     static_cycle,
-    out_of_memory, // a: the size of a stack
+    out_of_memory,   // a: the size of a stack
+    unsound_variant, // a: the index, b: the size
 };
 
 /// A slot of the fault ring. Only the first thread of a launch to fail writes one. The message is
@@ -162,7 +163,34 @@ struct LaunchHeader {
     /// The launch's number in its stream, or 0 inside a graph.
     u32 launch;
     u32 kernel;
-    u64 shared_bytes;
+    u32 shared_bytes;
+    /// For a variant in which each thread does the work of several: the blocks that the launch
+    /// asked for along that axis.
+    u32 blocks_asked;
 };
+
+/// What a kernel can ask about its launch. Each with an axis is followed by those for y and z.
+enum class Quantity : u32 {
+    block_size,
+    grid_size = block_size + 3,
+    threads = grid_size + 3,
+    shared_bytes,
+    // The rest differ between threads.
+    thread_index,
+    block_index = thread_index + 3,
+    /// block_index * block_size + thread_index.
+    global_index = block_index + 3,
+    index = global_index + 3,
+    thread_rank,
+    block_rank,
+    /// 0 in the threads that only fill up the last block of a launch, and else 1.
+    is_launched,
+};
+
+inline constexpr std::size_t launch_wide_quantities = static_cast<u32>(Quantity::thread_index);
+
+constexpr Quantity along(Quantity x, u32 axis) {
+    return static_cast<Quantity>(static_cast<u32>(x) + axis);
+}
 
 } // namespace accel::detail

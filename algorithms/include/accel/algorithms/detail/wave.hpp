@@ -25,10 +25,10 @@ ACCEL_DETAIL_INLINE T shuffle_operand(const T& value, u32 from) {
 }
 
 /// Combines `count` values, of which there is at least one.
-template <class T, class Op>
-ACCEL_DETAIL_INLINE T fold_in_order(const T* values, u64 count, const Op& op) {
+template <class T, class Count, class Op>
+ACCEL_DETAIL_INLINE T fold_in_order(const T* values, Count count, const Op& op) {
     T total = values[0];
-    for (u64 i = 1; i < count; ++i) {
+    for (Count i = 1; i < count; ++i) {
         total = static_cast<T>(op(total, values[i]));
     }
     return total;

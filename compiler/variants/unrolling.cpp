@@ -1,0 +1,48 @@
+#include "variants/draft.hpp"
+#include "variants/loop_analyses.hpp"
+#include "variants/sources.hpp"
+
+#include <llvm/Transforms/Utils/LoopUtils.h>
+
+namespace accel::cc {
+namespace {
+
+/// Whether one of the loop's accesses is at an address that another has read.
+bool has_indirect_access(const std::vector<llvm::Instruction*>& body) {
+    std::vector<llvm::Value*> loads;
+    llvm::copy_if(body, std::back_inserter(loads), llvm::IsaPred<llvm::LoadInst>);
+    const auto loaded = dependents_of(loads);
+    return std::ranges::any_of(body, [&](llvm::Instruction* each) {
+        return std::ranges::any_of(accesses_of(*each), [&](const Access& access) {
+            return loaded.contains(access.pointer->get());
+        });
+    });
+}
+
+} // namespace
+
+bool mark_loops_to_unroll(llvm::Function& entry) {
+    constexpr std::size_t max_instructions = 60;
+    constexpr unsigned factor = 8;
+    // LLVM unrolls such a loop whole by itself.
+    constexpr unsigned few_turns = 16;
+    bool gathers = false;
+    LoopAnalyses analyses(entry);
+    for (llvm::Loop* loop : analyses.loops.getLoopsInPreorder()) {
+        const std::vector<llvm::Instruction*> body = instructions_in(*loop);
+        const unsigned turns = analyses.evolution.getSmallConstantMaxTripCount(loop);
+        if (!loop->isInnermost() || body.size() > max_instructions ||
+            (turns != 0 && turns <= few_turns) ||
+            llvm::hasUnrollTransformation(loop) != llvm::TM_Unspecified ||
+            std::ranges::none_of(body, llvm::IsaPred<llvm::LoadInst>) ||
+            std::ranges::any_of(
+                body, [](auto* each) { return is_collective(each) || Check::of(each); })) {
+            continue;
+        }
+        gathers |= has_indirect_access(body);
+        llvm::addStringMetadataToLoop(loop, "llvm.loop.unroll.count", factor);
+    }
+    return gathers;
+}
+
+} // namespace accel::cc
