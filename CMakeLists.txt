@@ -50,6 +50,8 @@ add_subdirectory(compiler)
 add_subdirectory(device-lib)
 if(ACCEL_QUICK_BUILD)
     include(tests/architectures.cmake)
+    # tests/cpu_variants has them all the same.
+    set(ACCEL_DETAIL_NO_CPU_VARIANTS ON)
 endif()
 add_subdirectory(core)
 add_subdirectory(backends)

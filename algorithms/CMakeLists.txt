@@ -4,4 +4,6 @@ set_target_properties(accel_algorithms PROPERTIES EXPORT_NAME algorithms POSITIO
 target_include_directories(accel_algorithms PUBLIC
     $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:include>)
 target_link_libraries(accel_algorithms PUBLIC accel::core)
+# On the CPU these kernels run in blocks of one thread, which gain nothing by a variant.
+set(ACCEL_DETAIL_NO_CPU_VARIANTS ON)
 accel_add_kernels(accel_algorithms include/accel/algorithms/detail/prebuilt.hpp)

@@ -23,6 +23,23 @@ struct Part {
     }
 };
 
+/// The same for the CPU's variants. Its lists have one item for each kernel.
+struct CpuPart {
+    std::vector<KernelManifest> kernels;
+    Layouts layouts;
+    std::vector<CpuEntryManifest> entries;
+    /// The object that defines `accel_cpu_variants`, or empty if there are none.
+    std::string object;
+    /// Why no kernel of the file has a variant. The lists are then empty.
+    std::string obstacle;
+
+    auto fields() { return std::tie(kernels, layouts, entries, object, obstacle); }
+};
+
+/// Makes the variants that it can, and writes the CpuPart. No kernel is an error here, because each
+/// has the form that the host's compiler builds.
+void build_cpu_part(const Settings& job, llvm::LLVMContext& context);
+
 /// Compiles, links, checks and optimises a kernel file for one architecture, and writes its Part.
 void build_part(const Settings& job, llvm::LLVMContext& context, FailureReporter& reporter);
 

@@ -26,7 +26,9 @@ int main(int count, char** arguments) {
         const Settings job(words[1]);
         reporter.last_line = text("{0}: error: its kernels cannot be built{1}\n", job["file"],
                                   words[0] == "part" ? " for " + job["architecture"] : "");
-        if (words[0] == "part") {
+        if (words[0] == "part" && job["architecture"] == "cpu") {
+            build_cpu_part(job, context);
+        } else if (words[0] == "part") {
             build_part(job, context, reporter);
         } else {
             build_bundle(job, context);

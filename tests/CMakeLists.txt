@@ -35,6 +35,7 @@ add_subdirectory(conformance)
 include(architectures.cmake)
 
 add_subdirectory(compiler)
+add_subdirectory(cpu_variants)
 add_subdirectory(variants)
 add_subdirectory(stacks)
 add_subdirectory(algorithms)

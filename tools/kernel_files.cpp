@@ -42,6 +42,14 @@ Result<KernelFile> read_kernel_file(detail::Bundle& bundle) {
     for (const KernelManifest& kernel : file.manifest.kernels) {
         file.forms.push_back({{.image = "cpu", .uses = kernel.cpu_uses}});
     }
+    for (const detail::CpuEntryManifest& entry : file.manifest.cpu_entries) {
+        KernelForm& form = file.forms[entry.kernel].front();
+        for (const detail::CpuVariantManifest& each : entry.variants) {
+            form.variants.push_back({each.variant.name});
+        }
+        form.checks = entry.checks;
+        form.obstacle = entry.obstacle;
+    }
     for (std::size_t i = 0; i < bundle.images.size(); ++i) {
         const detail::ImageManifest& listed = file.manifest.images[i];
         ACCEL_TRY(const auto parsed, detail::parse_images(bundle.images[i]));
@@ -78,6 +86,9 @@ std::string form_text(const KernelForm& form) {
             "; {} form{}{}", printable(variant.name),
             variant.factor != 1 ? fmt::format(" of {} threads in one", variant.factor) : "",
             registers_text(variant.registers));
+    }
+    if (!form.obstacle.empty()) {
+        text += "\n      no variant, as " + printable(form.obstacle);
     }
     return text + "\n";
 }

@@ -21,6 +21,8 @@ struct KernelForm {
     std::uint32_t registers = 0;
     std::vector<VariantForm> variants = {};
     std::vector<detail::CheckManifest> checks = {};
+    /// For the CPU, why it has no variant.
+    std::string obstacle = {};
 };
 
 struct KernelFile {

@@ -133,17 +133,14 @@ void BlockRunner::advance_collectives() {
         wake(released_[i], Wakeup::completed);
     }
     if (count == 0) {
-        // A stuck wave operation also holds up any barrier, so it is the better one to blame.
-        auto culprit = std::ranges::find_if(collectives, [](const Collective* collective) {
-            return collective != nullptr && collective->kind != Collective::Kind::barrier;
-        });
-        if (culprit == collectives.end()) {
-            culprit = std::ranges::find_if(
-                collectives, [](const Collective* collective) { return collective != nullptr; });
-        }
-        wake(static_cast<u32>(culprit - collectives.begin()), Wakeup::stuck);
+        wake(stuck_rank(collectives), Wakeup::stuck);
         cancel_waiting();
     }
+}
+
+SplitRelease BlockRunner::release(SplitThreads& threads, const SplitCall* calls) noexcept {
+    return split_.release(threads, calls, static_cast<u32>(block_end_ - block_.first),
+                          block_.wave_size);
 }
 
 void BlockRunner::cancel_waiting() {

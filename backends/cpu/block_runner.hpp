@@ -7,6 +7,7 @@
 
 #include "cpu_launch.hpp"
 #include "fiber.hpp"
+#include "split_block.hpp"
 
 #include <array>
 
@@ -24,6 +25,7 @@ public:
     Wakeup wait_at(u64 index, Collective& collective) noexcept override;
     void end_thread(u64 index) noexcept override;
     void* shared(SharedKey key, std::size_t bytes, std::size_t alignment) noexcept override;
+    SplitRelease release(SplitThreads& threads, const SplitCall* calls) noexcept override;
 
 private:
     /// A fiber that runs consecutive threads, up to the index `end`.
@@ -66,6 +68,7 @@ private:
     std::array<ThreadLoop*, cpu_block_threads> waiters_{};
     std::array<u32, cpu_block_threads> released_{};
     u32 waiting_ = 0;
+    SplitBlock split_;
 
     /// This holds the dynamic shared memory, then each static array in the order of first use.
     alignas(128) std::byte shared_[cpu_shared_bytes];

@@ -91,4 +91,16 @@ std::size_t complete_collectives(Threads waiting, u32 wave_size, std::span<u32> 
     return count;
 }
 
+u32 stuck_rank(Threads waiting) {
+    // A stuck wave operation also holds up any barrier, so it is the better one to blame.
+    auto culprit = std::ranges::find_if(waiting, [](const Collective* collective) {
+        return collective != nullptr && collective->kind != Collective::Kind::barrier;
+    });
+    if (culprit == waiting.end()) {
+        culprit = std::ranges::find_if(
+            waiting, [](const Collective* collective) { return collective != nullptr; });
+    }
+    return static_cast<u32>(culprit - waiting.begin());
+}
+
 } // namespace accel::detail

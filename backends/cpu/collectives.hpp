@@ -14,4 +14,7 @@ namespace accel::detail {
 std::size_t complete_collectives(std::span<Collective* const> waiting, u32 wave_size,
                                  std::span<u32> released);
 
+/// When threads wait and no operation completes, returns the rank of the one that is to say so.
+u32 stuck_rank(std::span<Collective* const> waiting);
+
 } // namespace accel::detail

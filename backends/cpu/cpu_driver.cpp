@@ -19,6 +19,22 @@ constexpr std::size_t allocation_alignment = 256;
 CpuStream& from(StreamHandle stream) { return *reinterpret_cast<CpuStream*>(stream); }
 CpuEvent& from(EventHandle event) { return *reinterpret_cast<CpuEvent*>(event); }
 
+/// The features are those that compiler/targets/cpu/vectors.cpp compiles for.
+u32 widest_vectors() {
+#ifdef __x86_64__
+    __builtin_cpu_init();
+    if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") &&
+        __builtin_cpu_supports("bmi") && __builtin_cpu_supports("bmi2")) {
+        const bool has_avx512 =
+            __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512vl") &&
+            __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512dq");
+        // The setting lets the tests run both forms on one machine.
+        return has_avx512 && std::getenv("ACCEL_TEST_NO_AVX512") == nullptr ? 512 : 256;
+    }
+#endif
+    return 0;
+}
+
 class CpuDriver final : public Driver {
 public:
     explicit CpuDriver(const DeviceInfo& info)
@@ -26,7 +42,9 @@ public:
           pool_(std::make_shared<ThreadPool>(cores_ - 1)) {}
 
     [[nodiscard]] DeviceTraits traits() const override {
-        return {.shares_host_memory = true, .groups_per_compute_unit = 4};
+        return {.shares_host_memory = true,
+                .groups_per_compute_unit = 4,
+                .vector_bits = widest_vectors()};
     }
 
     Result<std::size_t> free_memory() override {

@@ -11,8 +11,6 @@
 
 namespace accel::detail {
 
-inline constexpr u32 cpu_block_threads = 1024;
-
 /// A kernel with its arguments and its shape. The driver makes it when the launch is enqueued, the
 /// stream's thread runs it, and any number of workers then take blocks from it at once.
 class CpuLaunch {

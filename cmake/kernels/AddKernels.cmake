@@ -171,7 +171,12 @@ function(accel_add_bundle architectures)
         accel_add_part(${architecture})
         set(warns 0)
     endforeach()
-    add_custom_target(${objects}_parts DEPENDS ${parts})
+    set(cpu_part "")
+    if(ACCEL_HAS_CPU AND NOT variants STREQUAL "off" AND NOT ACCEL_DETAIL_NO_CPU_VARIANTS
+            AND CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64|amd64)$")
+        accel_add_cpu_part()
+    endif()
+    add_custom_target(${objects}_parts DEPENDS ${parts} ${cpu_part})
     add_dependencies(${objects}_parts accel_cc ${command} ${runtimes})
     accel_defer(accel_follow_dependencies ${objects}_parts ${target})
 
@@ -184,7 +189,7 @@ function(accel_add_bundle architectures)
     list(APPEND cpu_flags ${sections})
     accel_generate(bundle.job.in "${folder}/bundle.job")
     set(bundle_step COMMAND "${ACCEL_CC_PROGRAM}" bundle "${folder}/bundle.job" PARENT_SCOPE)
-    set(bundle_inputs ${objects}_parts ${parts} "${folder}/bundle.job" PARENT_SCOPE)
+    set(bundle_inputs ${objects}_parts ${parts} ${cpu_part} "${folder}/bundle.job" PARENT_SCOPE)
     set(link_inputs "@${folder}/ld.arguments" PARENT_SCOPE)
     set(strip_options "@${folder}/objcopy.arguments" PARENT_SCOPE)
     set(image_count ${image_count} PARENT_SCOPE)
@@ -221,6 +226,25 @@ function(accel_add_part architecture)
     set(image_count ${count} PARENT_SCOPE)
     set(parts ${parts} "${stem}.part" PARENT_SCOPE)
     set(runtimes ${runtimes} ${gpu_runtime_target} PARENT_SCOPE)
+endfunction()
+
+# Adds the rule for the CPU's variants, and sets `cpu_part` in the caller's scope. The last
+# architecture's flags say where the host's headers are.
+function(accel_add_cpu_part)
+    list(GET architectures -1 architecture)
+    accel_describe_gpu(${architecture})
+    set(header_flags ${gpu_flags})
+    list(FILTER header_flags INCLUDE REGEX "^-(nostdlibinc|isystem|idirafter|I)")
+    list(FILTER header_flags EXCLUDE REGEX "/shim$")
+    set(stem "${folder}/cpu")
+    accel_generate(cpu_part.job.in "${stem}.job")
+    add_custom_command(OUTPUT "${stem}.part"
+        COMMAND "${ACCEL_CC_PROGRAM}" part "${stem}.job"
+        DEPENDS "${file}" "${stem}.job" ${host_command} "${ACCEL_CC_PROGRAM}" "${ACCEL_CLANG}"
+        DEPFILE "${stem}.d"
+        COMMENT "Building variants of ${name} for the CPU"
+        VERBATIM)
+    set(cpu_part "${stem}.part" PARENT_SCOPE)
 endfunction()
 
 # Binds the CPU form to its own copy of the runtime and hides all but the kernels' records, so the

@@ -43,6 +43,26 @@ void add_part(Manifest& manifest, Strings& images, const Part& part) {
     }
 }
 
+/// Returns the object of the variants, if the file is to have them.
+Strings add_cpu_part(Manifest& manifest, CpuPart part, const Layouts& host_layouts) {
+    try {
+        check_layouts(host_layouts, part.layouts, part.kernels, "cpu");
+    } catch (const Refusal&) {
+        part.obstacle = "the two compilers disagree on the layout of a parameter in its file";
+    }
+    if (!part.obstacle.empty()) {
+        for (u32 kernel = 0; kernel < manifest.kernels.size(); ++kernel) {
+            manifest.cpu_entries.push_back({.kernel = kernel, .obstacle = part.obstacle});
+        }
+        return {};
+    }
+    for (const auto& [entry, kernel] : llvm::zip(part.entries, part.kernels)) {
+        entry.kernel = add_kernel(manifest, kernel);
+    }
+    manifest.cpu_entries = part.entries;
+    return part.object.empty() ? Strings{} : Strings{part.object};
+}
+
 /// As the linker and objcopy read a file of arguments.
 void write_arguments(const std::string& path, const Strings& words) {
     std::string lines;
@@ -85,6 +105,11 @@ void build_bundle(const Settings& job, llvm::LLVMContext& context) {
         other_sources.insert(part.other_sources.begin(), part.other_sources.end());
     }
 
+    Strings variants;
+    if (const std::string& path = job["cpu_part"]; !path.empty()) {
+        variants = add_cpu_part(manifest, read_record<CpuPart>(path), host_layouts);
+    }
+
     Strings objects{job["cpu_form"]};
     for (const StringRef source : other_sources) {
         objects.push_back(text("{0}/source_{1}.o", folder, objects.size()));
@@ -102,7 +127,7 @@ void build_bundle(const Settings& job, llvm::LLVMContext& context) {
     const llvm::Triple triple(llvm::Triple::getArchTypeName(cpu_form.getBinary()->getArch()),
                               "unknown", "linux", "gnu");
     write_file(objects.back(), bundle_as_object(manifest, images, triple, context));
-    write_arguments(folder + "/ld.arguments", objects);
+    write_arguments(folder + "/ld.arguments", objects + variants);
     // The CPU form has debug information for this check's sake, whatever the user asked for.
     write_arguments(folder + "/objcopy.arguments",
                     host.has_debug_info ? Strings{} : Strings{"--strip-debug"});

@@ -104,6 +104,11 @@ std::string Frontend::compile_kernel_file() {
     return bitcode;
 }
 
+Outcome Frontend::try_kernel_file(const Strings& options, const std::string& bitcode) {
+    return compile(Strings{"-DACCEL_DETAIL_KERNEL_PASS", "-w"} + host_.forced_includes + options,
+                   job_["source"], bitcode);
+}
+
 Outcome Frontend::compile_other_source(const std::string& source, const std::string& bitcode) {
     // Code that throws or has a thread's variable then compiles, and is refused only if a kernel
     // reaches it.

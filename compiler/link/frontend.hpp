@@ -12,6 +12,8 @@ public:
 
     /// Returns the bitcode's path. It has full debug information, which the checks read.
     std::string compile_kernel_file();
+    /// The same with more options, which come last. It leaves out no header, and prints nothing.
+    Outcome try_kernel_file(const Strings& options, const std::string& bitcode);
     /// Compiles a source of the user's target, as the host code that it is, to `bitcode`.
     Outcome compile_other_source(const std::string& source, const std::string& bitcode);
 

@@ -89,6 +89,8 @@ HostCommand::HostCommand(const std::string& path) {
             language.emplace_back("-D_REENTRANT");
         } else if (is_debug_level.match(word)) {
             has_debug_info = !word.ends_with("0");
+        } else {
+            code_options.push_back(word.str());
         }
         silences_warnings |= word == "-w";
     }

@@ -18,6 +18,8 @@ struct HostCommand {
     Strings language;
     /// Each `-include` and `-imacros`, with its file.
     Strings forced_includes;
+    /// All the other options, with response files opened.
+    Strings code_options;
     bool has_debug_info = false;
     bool silences_warnings = false;
 };

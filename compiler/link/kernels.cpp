@@ -91,7 +91,11 @@ std::vector<Kernel> find_kernels(llvm::Module& module, Layouts& layouts) {
         manifest.file = path_of(source != nullptr ? *source : entry);
         manifest.line = (source != nullptr ? *source : entry).getLine();
 
-        const TypeId pack = reader.add(entry.getType()->getTypeArray()[1]);
+        TypeId pack = reader.add(entry.getType()->getTypeArray()[1]);
+        // The CPU's entry takes it by reference.
+        if (layouts.types[pack].kind == Type::Kind::pointer) {
+            pack = layouts.types[pack].element;
+        }
         kernel.argument_bytes = layouts.types[pack].bytes;
         layouts.kernels.push_back({manifest.key, manifest.name_hash, pack});
         const std::vector<Member> arguments = unpack(layouts.types, pack);

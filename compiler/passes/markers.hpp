@@ -18,6 +18,10 @@ inline constexpr llvm::StringRef check_part = "accel_check_part";
 inline constexpr llvm::StringRef shared_array = "accel_shared_array";
 inline constexpr llvm::StringRef dynamic_shared = "accel_dynamic_shared";
 inline constexpr llvm::StringRef header_word = "accel_header_word";
+// accel/detail/target_cpu.hpp declares these, which no code for a GPU has.
+inline constexpr llvm::StringRef has_wide_waves = "accel_has_wide_waves";
+inline constexpr llvm::StringRef block_memory = "accel_block_memory";
+inline constexpr llvm::StringRef wait = "accel_wait";
 
 inline constexpr std::array all{begin_kernel, quantity32,   quantity64,     check_index,
                                 check_part,   shared_array, dynamic_shared, header_word};

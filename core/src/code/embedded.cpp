@@ -13,6 +13,10 @@ Result<FunctionHandle> function_named(const Program& program, const std::string&
     return program.function(*found);
 }
 
+FunctionHandle handle_of(const CpuKernel& kernel) {
+    return reinterpret_cast<FunctionHandle>(const_cast<CpuKernel*>(&kernel));
+}
+
 } // namespace
 
 const EmbeddedKernels::Bound* EmbeddedKernels::known(const KernelRecord& record) {
@@ -52,6 +56,23 @@ Result<const Program*> EmbeddedKernels::load(File& file, const char* name) {
     return file.program.get();
 }
 
+Result<> EmbeddedKernels::add_cpu_variants(const KernelFile& source, const Manifest& manifest,
+                                           const KernelManifest* listed, LoadedKernel& kernel) {
+    const CpuKernel* code = source.cpu_variants;
+    for (const CpuEntryManifest& entry : manifest.cpu_entries) {
+        for (const auto& [variant, vector_bits] : entry.variants) {
+            // A kernel's variants all have one condition, so only the widest would be taken.
+            if (&manifest.kernels[entry.kernel] == listed && !settings_.is_off &&
+                vector_bits <= device_.traits.vector_bits) {
+                return kernel.variants.add(variant, handle_of(*code), device_.kernels, device_.info,
+                                           settings_);
+            }
+            ++code;
+        }
+    }
+    return success();
+}
+
 Result<> EmbeddedKernels::bind(const KernelRecord& record, LoadedKernel& kernel) {
     const KernelFile& source = *record.file;
     ACCEL_TRY(File * file, open(source));
@@ -61,10 +82,11 @@ Result<> EmbeddedKernels::bind(const KernelRecord& record, LoadedKernel& kernel)
     kernel.variants.reports = settings_.reports;
     kernel.parameters = {{0, 0, record.cpu.argument_bytes}};
     if (device_.modules == nullptr) {
-        kernel.handle = reinterpret_cast<FunctionHandle>(const_cast<CpuKernel*>(&record.cpu));
+        kernel.handle = handle_of(record.cpu);
         const u32 of_file = (source.cpu_uses_text != nullptr ? uses_text : 0) |
                             (source.cpu_uses_heap != nullptr ? uses_heap : 0);
         kernel.uses = uses_faults | (listed != nullptr ? listed->cpu_uses & of_file : of_file);
+        ACCEL_TRY(add_cpu_variants(source, manifest, listed, kernel));
         return kernel.describe("cpu", record.max_threads);
     }
 

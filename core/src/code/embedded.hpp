@@ -48,6 +48,8 @@ private:
     Result<const Bound*> find_or_bind(const KernelRecord& record);
     Result<File*> open(const KernelFile& file);
     Result<const Program*> load(File& file, const char* name);
+    Result<> add_cpu_variants(const KernelFile& source, const Manifest& manifest,
+                              const KernelManifest* listed, LoadedKernel& kernel);
     Result<> bind(const KernelRecord& record, LoadedKernel& kernel);
 
     const DeviceCode& device_;

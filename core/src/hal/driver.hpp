@@ -31,6 +31,8 @@ struct DeviceTraits {
     bool adds_frames_to_stacks = false;
     /// A graph that holds a fill is slower than its steps.
     bool fills_slowly_in_graphs = false;
+    /// For a device that runs the host's code: the widest vectors that a variant may use.
+    std::uint32_t vector_bits = 0;
 };
 
 /// The roles that every backend has, and the way to those that only some have. Core's classes take

@@ -36,6 +36,11 @@ Result<Bundle> take_bundle(std::span<const std::byte>& bytes) {
     if (!decode(encoded, bundle.manifest)) {
         return damaged_bundle();
     }
+    for (const CpuEntryManifest& entry : bundle.manifest.cpu_entries) {
+        if (entry.kernel >= bundle.manifest.kernels.size()) {
+            return damaged_bundle();
+        }
+    }
     // Images never overlap, so reading them all takes no longer than reading the bundle.
     const auto code = bytes.first(header.bytes).subspan(images_start);
     u64 end = 0;

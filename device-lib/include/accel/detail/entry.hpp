@@ -80,7 +80,7 @@ constexpr bool is_kept(T*...) {
     return true;
 }
 
-#if ACCEL_DETAIL_GPU && !ACCEL_HOST
+#if ACCEL_DETAIL_HAS_MARKERS && !ACCEL_HOST
 
 /// Marks its caller as the entry of a kernel. accel-cc reads the calls, and removes them.
 extern "C" void accel_begin_kernel(u64 key, u64 name_hash, u32 max_threads,
@@ -89,18 +89,23 @@ extern "C" void accel_begin_kernel(u64 key, u64 name_hash, u32 max_threads,
 /// A class, because newer releases of clang refuse the attribute on a function template.
 template <auto F, u64 Key, u32 MaxThreads>
 struct Entry {
+#if ACCEL_DETAIL_GPU
     ACCEL_DETAIL_ENTRY [[gnu::used]] static void run(const ArgumentsOf<F> arguments,
-                                                     const LaunchHeader /*header*/) {
+                                                     const LaunchHeader /*header*/){
+#else
+    // The CPU's calling convention would spread a small Pack over registers.
+    [[gnu::used]] static void run(const ArgumentsOf<F>& arguments, const LaunchHeader& /*header*/) {
+#endif
         if (accel_quantity32(Quantity::is_launched) != 0) {
             accel_begin_kernel(Key, name_hash<F>(), MaxThreads, reinterpret_cast<const void*>(F));
-            // The variants are made of what the entry itself holds.
-            const auto call = [](const auto&... values) __attribute__((always_inline)) {
-                [[clang::always_inline]] F(values...);
-            };
-            detail::apply(call, arguments);
-        }
-    }
-};
+    // The variants are made of what the entry itself holds.
+    const auto call = [](const auto&... values)
+                          __attribute__((always_inline)) { [[clang::always_inline]] F(values...); };
+    detail::apply(call, arguments);
+}
+}
+}
+;
 
 #define ACCEL_DETAIL_DECLARE(key, max_threads, name, ...)                                          \
     static_assert(                                                                                 \

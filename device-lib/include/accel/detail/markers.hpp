@@ -5,7 +5,11 @@
 
 #include <accel/detail/target.hpp>
 
-#define ACCEL_DETAIL_HAS_MARKERS ACCEL_DETAIL_GPU
+#if ACCEL_DETAIL_GPU || defined(ACCEL_DETAIL_CPU_MARKERS)
+#define ACCEL_DETAIL_HAS_MARKERS 1
+#else
+#define ACCEL_DETAIL_HAS_MARKERS 0
+#endif
 
 #if ACCEL_DETAIL_HAS_MARKERS
 

@@ -19,7 +19,6 @@ namespace accel::detail::target {
 
 /// Returns the operation's result once the other threads have arrived.
 u64 wait_at(Collective collective);
-void* shared_array(std::size_t bytes, std::size_t alignment, SharedKey key, Place place);
 [[noreturn]] void end_thread();
 void pause(u32 nanoseconds);
 
@@ -36,6 +35,39 @@ inline Dim3 thread_index() {
     return {rank % size.x, rank / size.x % size.y, rank / size.x / size.y};
 }
 
+#ifdef ACCEL_DETAIL_CPU_MARKERS
+
+// accel-cc compiles the file again this way, and makes the CPU's variants of these calls.
+extern "C" {
+u32 accel_quantity32(Quantity quantity) noexcept;
+bool accel_has_wide_waves() noexcept;
+void* accel_block_memory() noexcept;
+u64 accel_wait(Collective::Kind kind, const char* file, u32 line, u64 lanes, u32 value,
+               u32 from) noexcept;
+}
+
+inline u32 wave_size() { return accel_has_wide_waves() ? 64 : 32; }
+inline u32 lane() { return accel_quantity32(Quantity::thread_rank) & (wave_size() - 1); }
+
+inline u64 ballot(u64 lanes, bool vote, Place place) {
+    return accel_wait(Collective::Kind::ballot, place.file, place.line, lanes, vote ? 1U : 0U, 0);
+}
+
+inline u32 shuffle(u64 lanes, u32 value, u32 from, Place place) {
+    return static_cast<u32>(
+        accel_wait(Collective::Kind::shuffle, place.file, place.line, lanes, value, from));
+}
+
+inline void barrier(Place place) {
+    accel_wait(Collective::Kind::barrier, place.file, place.line, ~u64{0}, 0, 0);
+}
+
+inline void* dynamic_shared() { return accel_block_memory(); }
+void* shared_array(std::size_t bytes, std::size_t alignment, SharedKey key, Place place) noexcept
+    asm("accel_shared_array");
+
+#else
+
 inline u32 wave_size() { return this_thread().block->wave_size; }
 inline u32 lane() { return thread_rank() & (wave_size() - 1); }
 
@@ -48,14 +80,17 @@ inline u32 shuffle(u64 lanes, u32 value, u32 from, Place place) {
         wait_at({Collective::Kind::shuffle, place.file, place.line, lanes, value, from}));
 }
 
+inline void barrier(Place place) { wait_at({Collective::Kind::barrier, place.file, place.line}); }
+inline void* dynamic_shared() { return this_thread().block->dynamic_shared; }
+void* shared_array(std::size_t bytes, std::size_t alignment, SharedKey key, Place place);
+
+#endif
+
 // For the runtime, a thread runs alone.
 inline u64 running_lanes() { return u64{1} << lane(); }
 inline u64 ballot(u64 lanes, bool vote) { return vote ? lanes : 0; }
 inline u32 shuffle(u64, u32 value, u32) { return value; }
 inline void converge(u64) {}
-
-inline void barrier(Place place) { wait_at({Collective::Kind::barrier, place.file, place.line}); }
-inline void* dynamic_shared() { return this_thread().block->dynamic_shared; }
 
 template <Scope>
 void fence(Order order) {

@@ -38,6 +38,36 @@ struct SharedKey {
     bool operator==(const SharedKey&) const = default;
 };
 
+inline constexpr u32 cpu_block_threads = 1024;
+
+/// A collective operation of a variant, which runs a block as loops over its threads.
+struct SplitCall {
+    const char* file;
+    u32 line;
+    Collective::Kind kind;
+    /// If this is 0, the operation is among all the lanes, and SplitThreads::lanes is not written.
+    u32 has_lanes;
+};
+
+/// Where the threads of such a block wait, by rank, with the fields of their Collectives.
+struct SplitThreads {
+    /// A position among the variant's calls, from 1 to 63, or 0 for a thread that has ended.
+    std::uint8_t call[cpu_block_threads];
+    /// The scheduler copies `call` here for each thread that can go on, and writes 0 for the rest.
+    std::uint8_t released[cpu_block_threads];
+    u32 value[cpu_block_threads];
+    u32 from[cpu_block_threads];
+    u64 lanes[cpu_block_threads];
+    u64 result[cpu_block_threads];
+};
+
+struct SplitRelease {
+    /// A bit for each call from which some thread can go on.
+    u64 calls = 0;
+    /// If threads wait and none can go on, the one that is to report that.
+    u32 stuck_rank = cpu_block_threads;
+};
+
 /// Interleaves the threads of one block. A kernel's threads call it, on the worker that runs them.
 class CpuScheduler {
 public:
@@ -47,6 +77,8 @@ public:
     virtual void end_thread(u64 index) noexcept = 0;
     /// Returns the block's array that `key` names, or null when shared memory is used up.
     virtual void* shared(SharedKey key, std::size_t bytes, std::size_t alignment) noexcept = 0;
+    /// For a variant, once each thread waits or has ended: completes the operations that can be.
+    virtual SplitRelease release(SplitThreads& threads, const SplitCall* calls) noexcept = 0;
 
 protected:
     ~CpuScheduler() = default;
@@ -108,7 +140,9 @@ struct CpuRuntime {
 };
 
 struct CpuKernel {
-    /// Runs the threads from `begin` up to `end`, which the scheduler may lower meanwhile.
+    /// Runs the threads from `begin` up to `end`, which the scheduler may lower meanwhile. A
+    /// variant that interleaves its threads runs either the whole block or nothing, so a thread
+    /// that fails there ends its block.
     void (*run)(const CpuBlock& block, const void* arguments, u64 begin, const u64& end);
     std::size_t argument_bytes;
     const CpuRuntime* runtime;

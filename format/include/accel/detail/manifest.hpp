@@ -141,6 +141,27 @@ struct ImageManifest {
     auto fields() { return std::tie(kind, target, offset, bytes, has_source_lines, entries); }
 };
 
+/// A variant for the CPU, which needs a processor with vectors of this width.
+struct CpuVariantManifest {
+    VariantManifest variant;
+    u32 vector_bits = 0;
+
+    auto fields() { return std::tie(variant, vector_bits); }
+};
+
+/// What accel-cc made of one kernel for the CPU, beside the form that the host's compiler built.
+struct CpuEntryManifest {
+    /// Its position among the manifest's kernels.
+    u32 kernel = 0;
+    /// The fastest comes first.
+    std::vector<CpuVariantManifest> variants;
+    std::vector<CheckManifest> checks;
+    /// Why it has no variant: "it calls malloc".
+    std::string obstacle;
+
+    auto fields() { return std::tie(kernel, variants, checks, obstacle); }
+};
+
 struct Manifest {
     /// The kernel file's name, without its folder.
     std::string file;
@@ -148,8 +169,9 @@ struct Manifest {
     std::string compiler;
     std::vector<KernelManifest> kernels;
     std::vector<ImageManifest> images;
+    std::vector<CpuEntryManifest> cpu_entries;
 
-    auto fields() { return std::tie(file, compiler, kernels, images); }
+    auto fields() { return std::tie(file, compiler, kernels, images, cpu_entries); }
 };
 
 constexpr u64 align_in_bundle(u64 offset) {

@@ -35,6 +35,8 @@ struct KernelFile {
     /// Null unless the CPU code of some kernel in the file can reach that service.
     const char* cpu_uses_text;
     const char* cpu_uses_heap;
+    /// The variants of the manifest's `cpu_entries`, in their order. Null if there are none.
+    const CpuKernel* cpu_variants;
 };
 
 struct KernelRecord {

@@ -1,0 +1,525 @@
+// Writing each region of a plan as a loop over the threads.
+//
+// The loop leaves its results only in memory, which lets it vectorise. Where the plan is
+// convergent, a second copy of the region follows that has only the uniform instructions. It runs
+// once, and finds the next cut and the uniform values there.
+#include "targets/cpu/frame.hpp"
+
+#include <llvm/Transforms/Utils/Local.h>
+#include <llvm/Transforms/Utils/LowerAtomic.h>
+#include <llvm/Transforms/Utils/SSAUpdater.h>
+
+namespace accel::cc {
+namespace {
+
+/// SplitRelease has a bit for each cut.
+constexpr std::size_t max_cuts = 64;
+/// A block may be in several regions.
+constexpr std::size_t max_region_instructions = 8000;
+/// The function does not check its stack, on which it is nearly alone.
+constexpr u64 max_frame_bytes = cpu_stack_bytes / 4 * 3;
+
+llvm::BasicBlock* add_block(const Frame& frame, const char* name) {
+    return llvm::BasicBlock::Create(frame.function->getContext(), name, frame.function);
+}
+
+/// One copy of a region, for a thread or for what is uniform.
+class RegionCopy {
+public:
+    /// `thread` has no rank for the uniform copy. The builder is at the end of a block that is to
+    /// lead into the copy.
+    RegionCopy(Frame& frame, const Plan& plan, const Cut& cut, const ThreadPlace& thread,
+               llvm::IRBuilder<>& builder)
+        : frame_(frame), plan_(plan), cut_(cut), thread_(thread),
+          entrance_(builder.GetInsertBlock()) {
+        copies_[cut.block->getParent()->getArg(0)] = frame.function->getArg(1);
+        for (llvm::Instruction* value : cut.needs) {
+            if (has(*value)) {
+                copies_[value] = arrivals_[value] = bring(builder, *value);
+            }
+        }
+        for (llvm::BasicBlock* block : cut.region) {
+            if (!is_uniform() || plan.before_cut.contains(block)) {
+                blocks_[block] = add_block(frame, is_uniform() ? "uniform" : "thread");
+            }
+        }
+        builder.CreateBr(blocks_[cut.block]);
+    }
+
+    /// `leave` finishes a block by which the copy is left: for the cut at that position, or at the
+    /// thread's end, with 0. Its code may name the entry's values.
+    void write(llvm::function_ref<void(llvm::IRBuilder<>&, unsigned)> leave) {
+        for (const auto& [block, copy] : blocks_) {
+            llvm::IRBuilder<> builder(copy);
+            for (llvm::Instruction& instruction : *block) {
+                if (!instruction.isTerminator() && has(instruction)) {
+                    copy_instruction(builder, instruction);
+                }
+            }
+            copy_branch(*block, builder);
+        }
+        for (const auto& [block, next] : exits_) {
+            llvm::IRBuilder<> builder(block);
+            store_for(builder, next);
+            leave(builder, next);
+        }
+        connect();
+    }
+
+private:
+    [[nodiscard]] bool is_uniform() const { return thread_.rank == nullptr; }
+    [[nodiscard]] bool has(const llvm::Instruction& instruction) const {
+        return !is_uniform() || !plan_.varying.contains(&instruction) ||
+               (isa<llvm::AllocaInst>(instruction) && !is_private_array(&instruction));
+    }
+
+    /// Gives the value that an instruction before the cut had.
+    llvm::Value* bring(llvm::IRBuilder<>& builder, llvm::Instruction& value) {
+        if (auto* local = dyn_cast<llvm::AllocaInst>(&value)) {
+            return frame_.array(builder, *local, thread_.rank);
+        }
+        if (plan_.crossings.lookup(&value) != Crossing::computed_anew) {
+            return frame_.load(builder, value, thread_.rank);
+        }
+        llvm::Instruction* const copy = builder.Insert(passed(value));
+        remap(*copy);
+        return copy;
+    }
+
+    /// A copy of an instruction that the thread has run before. A check there has passed.
+    static llvm::Instruction* passed(llvm::Instruction& instruction) {
+        const auto check = Check::of(&instruction);
+        return check ? new llvm::BitCastInst(check->index(), instruction.getType())
+                     : instruction.clone();
+    }
+
+    void copy_instruction(llvm::IRBuilder<>& builder, llvm::Instruction& instruction) {
+        llvm::Value* copy = nullptr;
+        if (auto* local = dyn_cast<llvm::AllocaInst>(&instruction)) {
+            copy = frame_.array(builder, *local, thread_.rank);
+        } else if (Wait::of(&instruction)) {
+            llvm::Type* const type = instruction.getType();
+            copy = !cut_.is_wave_operation()
+                       ? static_cast<llvm::Value*>(builder.getInt64(0))
+                       : builder.CreateLoad(type,
+                                            frame_.record(builder, offsetof(SplitThreads, result),
+                                                          type, thread_.rank));
+        } else {
+            copy = builder.Insert(is_uniform() ? passed(instruction) : instruction.clone());
+        }
+        copies_[&instruction] = copy;
+    }
+
+    llvm::BasicBlock* exit_to(unsigned next) {
+        return exits_.emplace_back(add_block(frame_, "leave"), next).first;
+    }
+
+    llvm::BasicBlock* target_for(llvm::BasicBlock* successor) {
+        if (is_uniform() && plan_.ways_out.contains(successor)) {
+            successor = plan_.ways_out.lookup(successor);
+        }
+        if (const auto cut = plan_.cut_at.find(successor); cut != plan_.cut_at.end()) {
+            return exit_to(cut->second);
+        }
+        return blocks_.contains(successor) ? blocks_.lookup(successor) : exit_to(0);
+    }
+
+    void copy_branch(llvm::BasicBlock& block, llvm::IRBuilder<>& builder) {
+        llvm::Instruction& branch = *block.getTerminator();
+        if (isa<llvm::ReturnInst>(branch)) {
+            builder.CreateBr(exit_to(0));
+        } else if (!has(branch)) {
+            builder.CreateBr(target_for(plan_.joins.lookup(&block)));
+        } else {
+            llvm::Instruction* const copy = builder.Insert(branch.clone());
+            if (plan_.has_stepped_loops || is_uniform()) {
+                copy->setMetadata(llvm::LLVMContext::MD_loop, nullptr);
+            }
+            for (unsigned i = 0; i < copy->getNumSuccessors(); ++i) {
+                copy->setSuccessor(i, target_for(copy->getSuccessor(i)));
+            }
+        }
+    }
+
+    void store_for(llvm::IRBuilder<>& builder, unsigned next) {
+        const Crossing kept = is_uniform() ? Crossing::uniform : Crossing::stored;
+        for (llvm::Instruction* value : plan_.cuts[next].needs) {
+            if (plan_.crossings.lookup(value) == kept && blocks_.contains(value->getParent())) {
+                frame_.store(builder, *value, value, thread_.rank);
+            }
+        }
+    }
+
+    void remap(llvm::Instruction& instruction) {
+        for (llvm::Use& operand : instruction.operands()) {
+            if (llvm::Value* copy = copies_.lookup(operand)) {
+                operand = copy;
+            }
+        }
+    }
+
+    /// Leaves a phi the ways by which this copy can reach it.
+    void trim(llvm::PHINode& phi) {
+        for (unsigned i = phi.getNumIncomingValues(); i-- > 0;) {
+            llvm::BasicBlock* const from = blocks_.lookup(phi.getIncomingBlock(i));
+            if (from != nullptr && llvm::is_contained(llvm::successors(from), phi.getParent())) {
+                phi.setIncomingBlock(i, from);
+            } else {
+                phi.removeIncomingValue(i, false);
+            }
+        }
+    }
+
+    void connect() {
+        std::vector<llvm::BasicBlock*> all;
+        llvm::append_range(all, llvm::make_second_range(blocks_));
+        llvm::append_range(all, llvm::make_first_range(exits_));
+        for (llvm::BasicBlock* block : all) {
+            for (llvm::PHINode& phi : block->phis()) {
+                trim(phi);
+            }
+            llvm::for_each(*block, [&](llvm::Instruction& each) { remap(each); });
+        }
+        // In a loop, a value may come from before the cut or from this copy.
+        for (const auto& [value, arrival] : arrivals_) {
+            if (llvm::BasicBlock* home = blocks_.lookup(value->getParent())) {
+                choose_between(*copies_[value], *home, *arrival);
+            }
+        }
+    }
+
+    void choose_between(llvm::Value& copy, llvm::BasicBlock& home, llvm::Value& arrival) {
+        llvm::SSAUpdater updater;
+        updater.Initialize(copy.getType(), "");
+        updater.AddAvailableValue(entrance_, &arrival);
+        updater.AddAvailableValue(&home, &copy);
+        for (llvm::Use* use : llvm::to_vector(llvm::make_pointer_range(copy.uses()))) {
+            auto* const user = cast<llvm::Instruction>(use->getUser());
+            if (isa<llvm::PHINode>(user) || user->getParent() != &home) {
+                updater.RewriteUse(*use);
+            }
+        }
+    }
+
+    Frame& frame_;
+    const Plan& plan_;
+    const Cut& cut_;
+    const ThreadPlace& thread_;
+    llvm::BasicBlock* entrance_;
+    llvm::MapVector<llvm::BasicBlock*, llvm::BasicBlock*> blocks_;
+    std::vector<std::pair<llvm::BasicBlock*, unsigned>> exits_;
+    llvm::DenseMap<llvm::Value*, llvm::Value*> copies_;
+    llvm::MapVector<llvm::Instruction*, llvm::Value*> arrivals_;
+};
+
+class BlockWriter {
+public:
+    BlockWriter(llvm::Function& entry, const Plan& plan, bool is_flat)
+        : plan_(plan), frame_(entry, plan, is_flat), end_(add_block(frame_, "end")),
+          shares_arrays_(plan.cuts.size() == 1 &&
+                         std::ranges::any_of(instructions_of(entry), is_private_array)) {
+        llvm::IRBuilder<>(end_).CreateRetVoid();
+        starts_.push_back(frame_.start);
+        while (starts_.size() < plan.cuts.size()) {
+            starts_.push_back(add_block(frame_, "cut"));
+        }
+    }
+
+    llvm::Function* write() {
+        if (plan_.is_convergent) {
+            for (unsigned cut = 0; cut < plan_.cuts.size(); ++cut) {
+                write_convergent(cut);
+            }
+        } else {
+            write_rounds();
+        }
+        llvm::removeUnreachableBlocks(*frame_.function);
+        if (frame_.bytes() > max_frame_bytes) {
+            frame_.function->eraseFromParent();
+            return nullptr;
+        }
+        return frame_.function;
+    }
+
+private:
+    void write_convergent(unsigned position) {
+        const Cut& cut = plan_.cuts[position];
+        llvm::IRBuilder<> builder(starts_[position]);
+        if (cut.is_wave_operation()) {
+            frame_.release(builder);
+        }
+        llvm::Value* const any = write_loop(builder, position);
+        if (cut.next.empty()) {
+            builder.CreateBr(end_);
+            return;
+        }
+        // The uniform copy takes the way of a thread that goes on, so there has to be one.
+        if (cut.is_partial || cut.loses_threads) {
+            llvm::BasicBlock* const some = add_block(frame_, "some");
+            builder.CreateCondBr(builder.CreateIsNotNull(any), some,
+                                 cut.after ? starts_[*cut.after] : end_);
+            builder.SetInsertPoint(some);
+        }
+        const ThreadPlace nobody;
+        llvm::BasicBlock* const first = add_block(frame_, "uniform");
+        builder.CreateBr(first);
+        builder.SetInsertPoint(first);
+        RegionCopy(frame_, plan_, cut, nobody, builder).write([&](auto& exit, unsigned next) {
+            exit.CreateBr(next != 0 ? starts_[next] : end_);
+        });
+        // The blocks that it skips name values that it lacks.
+        drop_unreached(first);
+        lower_from(first, nobody);
+    }
+
+    /// In each round, the backend says which threads can go on, and their regions run.
+    void write_rounds() {
+        llvm::IRBuilder<> builder(starts_[0]);
+        write_loop(builder, 0);
+        llvm::BasicBlock* const round = add_block(frame_, "round");
+        builder.CreateBr(round);
+        builder.SetInsertPoint(round);
+        llvm::Value* const released = frame_.release(builder);
+        for (unsigned cut = 1; cut < plan_.cuts.size(); ++cut) {
+            llvm::BasicBlock* const rest = add_block(frame_, "rest");
+            builder.CreateCondBr(
+                builder.CreateIsNotNull(builder.CreateAnd(released, u64{1} << cut)), starts_[cut],
+                rest);
+            builder.SetInsertPoint(starts_[cut]);
+            write_loop(builder, cut);
+            builder.CreateBr(rest);
+            builder.SetInsertPoint(rest);
+        }
+        builder.CreateCondBr(builder.CreateIsNotNull(released), round, end_);
+    }
+
+    /// Returns a byte that is not 0 if some thread has reached a cut, or stayed in its loop.
+    llvm::Value* write_loop(llvm::IRBuilder<>& builder, unsigned position) {
+        const auto start_loop = [&](const char* name) {
+            llvm::BasicBlock* const before = builder.GetInsertBlock();
+            llvm::BasicBlock* const top = add_block(frame_, name);
+            builder.CreateBr(top);
+            builder.SetInsertPoint(top);
+            return [&builder, before](llvm::Value* first) {
+                llvm::PHINode* const variable = builder.CreatePHI(first->getType(), 2);
+                variable->addIncoming(first, before);
+                return variable;
+            };
+        };
+        const auto plus = [&](llvm::Value* a, llvm::Value* b) {
+            return builder.CreateAdd(a, b, "", true, true);
+        };
+        llvm::Value* const zero = builder.getInt32(0);
+        llvm::Value* const one = builder.getInt32(1);
+
+        const auto of_rows = start_loop("row");
+        llvm::PHINode* const row = of_rows(frame_.first_row);
+        llvm::PHINode* const first_x = of_rows(frame_.first_thread[0]);
+        llvm::PHINode* const y = of_rows(frame_.first_thread[1]);
+        llvm::PHINode* const z = of_rows(frame_.first_thread[2]);
+        llvm::PHINode* const any_before = of_rows(builder.getInt8(0));
+        llvm::Value* const first = builder.CreateMul(row, frame_.width, "", true, true);
+        const auto of_threads = start_loop("threads");
+        llvm::PHINode* const x = of_threads(first_x);
+        llvm::PHINode* const any = of_threads(any_before);
+        const ThreadPlace thread{{x, y, z}, plus(first, x)};
+
+        llvm::Value* const any_after =
+            builder.CreateOr(any, write_thread(builder, position, thread));
+        llvm::BasicBlock* const latch = builder.GetInsertBlock();
+        llvm::Value* const next_x = plus(x, one);
+        any->addIncoming(any_after, latch);
+        x->addIncoming(next_x, latch);
+        llvm::BasicBlock* const row_end = add_block(frame_, "next_row");
+        llvm::Instruction* const again = builder.CreateCondBr(
+            builder.CreateICmpULT(next_x, frame_.width), x->getParent(), row_end);
+        describe_loop(*again, x->getParent());
+        lower_from(x->getParent(), thread);
+
+        builder.SetInsertPoint(row_end);
+        llvm::Value* const next_row = plus(row, one);
+        llvm::Value* const next_y = plus(y, one);
+        llvm::Value* const wraps = builder.CreateICmpEQ(next_y, frame_.height);
+        row->addIncoming(next_row, row_end);
+        first_x->addIncoming(zero, row_end);
+        y->addIncoming(builder.CreateSelect(wraps, zero, next_y), row_end);
+        z->addIncoming(plus(z, builder.CreateZExt(wraps, z->getType())), row_end);
+        any_before->addIncoming(any_after, row_end);
+        llvm::BasicBlock* const done = add_block(frame_, "done");
+        builder.CreateCondBr(builder.CreateICmpULT(next_row, frame_.rows), row->getParent(), done);
+        builder.SetInsertPoint(done);
+        return any_after;
+    }
+
+    [[nodiscard]] llvm::Constant* byte_of(unsigned value) const {
+        return llvm::ConstantInt::get(llvm::Type::getInt8Ty(end_->getContext()), value);
+    }
+
+    /// Returns that byte for one thread.
+    llvm::Value* write_thread(llvm::IRBuilder<>& builder, unsigned position,
+                              const ThreadPlace& thread) {
+        const Cut& cut = plan_.cuts[position];
+        llvm::Type* const byte = builder.getInt8Ty();
+        const auto member = [&](std::size_t offset) {
+            return frame_.record(builder, offset, byte, thread.rank);
+        };
+        llvm::IRBuilder<> after(add_block(frame_, "next_thread"));
+        llvm::PHINode* const goes_on = after.CreatePHI(byte, 2);
+        llvm::PHINode* const reached = after.CreatePHI(byte, 2);
+        if (cut.is_partial) {
+            llvm::Value* const at = builder.CreateLoad(byte, member(offsetof(SplitThreads, call)));
+            llvm::Value* const runs =
+                plan_.is_convergent
+                    ? at
+                    : builder.CreateLoad(byte, member(offsetof(SplitThreads, released)));
+            llvm::BasicBlock* const here = add_block(frame_, "here");
+            builder.CreateCondBr(builder.CreateICmpEQ(runs, byte_of(position)), here,
+                                 after.GetInsertBlock());
+            goes_on->addIncoming(byte_of(0), builder.GetInsertBlock());
+            reached->addIncoming(at, builder.GetInsertBlock());
+            builder.SetInsertPoint(here);
+        }
+        RegionCopy(frame_, plan_, cut, thread, builder).write([&](auto& exit, unsigned next) {
+            hand_over_operands(exit, plan_.cuts[next], thread.rank);
+            exit.CreateBr(after.GetInsertBlock());
+            goes_on->addIncoming(byte_of((cut.after ? next == position : next != 0) ? 1 : 0),
+                                 exit.GetInsertBlock());
+            reached->addIncoming(byte_of(next), exit.GetInsertBlock());
+        });
+        builder.SetInsertPoint(after.GetInsertBlock());
+        // One store for every way, because few processors can store a vector of bytes under a mask.
+        if (!plan_.is_convergent || llvm::any_of(cut.next, [&](unsigned next) {
+                return plan_.cuts[next].is_partial || plan_.cuts[next].is_wave_operation();
+            })) {
+            builder.CreateStore(reached, member(offsetof(SplitThreads, call)));
+        }
+        return goes_on;
+    }
+
+    void hand_over_operands(llvm::IRBuilder<>& builder, const Cut& to, llvm::Value* rank) {
+        const auto write = [&](std::size_t member, llvm::Value* value) {
+            builder.CreateStore(value, frame_.record(builder, member, value->getType(), rank));
+        };
+        if (to.is_wave_operation()) {
+            write(offsetof(SplitThreads, value), to.wait->value());
+            write(offsetof(SplitThreads, from), to.wait->from());
+            if (to.wait->has_lanes()) {
+                write(offsetof(SplitThreads, lanes), to.wait->lanes());
+            }
+        }
+    }
+
+    /// The blocks that were added since `first`, and that one.
+    std::vector<llvm::BasicBlock*> blocks_from(llvm::BasicBlock* first) {
+        std::vector<llvm::BasicBlock*> blocks;
+        for (auto at = first->getIterator(); at != frame_.function->end(); ++at) {
+            blocks.push_back(&*at);
+        }
+        return blocks;
+    }
+
+    void drop_unreached(llvm::BasicBlock* first) {
+        const std::vector<llvm::BasicBlock*> blocks = blocks_from(first);
+        llvm::SetVector<llvm::BasicBlock*> reached;
+        reached.insert(first);
+        for (std::size_t next = 0; next < reached.size(); ++next) {
+            for (llvm::BasicBlock* successor : llvm::successors(reached[next])) {
+                if (llvm::is_contained(blocks, successor)) {
+                    reached.insert(successor);
+                }
+            }
+        }
+        for (llvm::BasicBlock* block : blocks) {
+            if (!reached.contains(block)) {
+                for (llvm::BasicBlock* successor : llvm::successors(block)) {
+                    for (llvm::PHINode& phi : successor->phis()) {
+                        phi.removeIncomingValueIf(
+                            [&](unsigned at) { return phi.getIncomingBlock(at) == block; }, false);
+                    }
+                }
+                while (!block->empty()) {
+                    replace(block->back(), llvm::PoisonValue::get(block->back().getType()));
+                }
+                llvm::IRBuilder<>(block).CreateUnreachable();
+            }
+        }
+    }
+
+    /// Between two cuts, threads that touch the same memory without atomics are in a race. So LLVM
+    /// need not prove the turns of the loop independent.
+    void describe_loop(llvm::Instruction& again, llvm::BasicBlock* top) {
+        llvm::LLVMContext& context = again.getContext();
+        llvm::MDNode* const group = llvm::MDNode::getDistinct(context, {});
+        for (llvm::BasicBlock* block : blocks_from(top)) {
+            for (llvm::Instruction& instruction : *block) {
+                if (isa<llvm::LoadInst, llvm::StoreInst>(instruction) && !instruction.isAtomic() &&
+                    !shares_arrays_) {
+                    instruction.setMetadata(llvm::LLVMContext::MD_access_group, group);
+                }
+            }
+        }
+        const auto property = [&](StringRef name, llvm::Metadata* value) {
+            return llvm::MDNode::get(context, {llvm::MDString::get(context, name), value});
+        };
+        llvm::IRBuilder<> numbers(context);
+        // A row is often no longer than one vector.
+        llvm::MDNode* const loop = llvm::MDNode::getDistinct(
+            context, {nullptr, property("llvm.loop.parallel_accesses", group),
+                      property("llvm.loop.interleave.count",
+                               llvm::ConstantAsMetadata::get(numbers.getInt32(1)))});
+        loop->replaceOperandWith(0, loop);
+        again.setMetadata(llvm::LLVMContext::MD_loop, loop);
+    }
+
+    void lower_from(llvm::BasicBlock* first, const ThreadPlace& thread) {
+        std::vector<llvm::Instruction*> instructions;
+        for (llvm::BasicBlock* block : blocks_from(first)) {
+            llvm::append_range(instructions, llvm::make_pointer_range(*block));
+        }
+        for (llvm::Instruction* instruction : instructions) {
+            if (auto* call = dyn_cast<llvm::CallInst>(instruction)) {
+                frame_.lower(*call, thread);
+            } else if (llvm::getAtomicSyncScopeID(instruction) == llvm::SyncScope::SingleThread) {
+                make_plain(*instruction);
+            }
+        }
+    }
+
+    /// The result is in no access group, so its loop keeps the order of its turns.
+    static void make_plain(llvm::Instruction& atomic) {
+        if (auto* update = dyn_cast<llvm::AtomicRMWInst>(&atomic)) {
+            llvm::lowerAtomicRMWInst(update);
+        } else if (auto* swap = dyn_cast<llvm::AtomicCmpXchgInst>(&atomic)) {
+            llvm::lowerAtomicCmpXchgInst(swap);
+        } else if (auto* load = dyn_cast<llvm::LoadInst>(&atomic)) {
+            load->setAtomic(llvm::AtomicOrdering::NotAtomic);
+        } else {
+            cast<llvm::StoreInst>(atomic).setAtomic(llvm::AtomicOrdering::NotAtomic);
+        }
+    }
+
+    const Plan& plan_;
+    Frame frame_;
+    llvm::BasicBlock* end_;
+    /// The threads use one copy of their private arrays in turn.
+    bool shares_arrays_;
+    /// For each cut.
+    std::vector<llvm::BasicBlock*> starts_;
+};
+
+} // namespace
+
+llvm::Function* write_block_function(llvm::Function& entry, const Plan& plan, bool is_flat) {
+    std::size_t instructions = 0;
+    for (const Cut& cut : plan.cuts) {
+        for (const llvm::BasicBlock* block : cut.region) {
+            instructions += block->size();
+        }
+    }
+    if (plan.cuts.size() > max_cuts || instructions > max_region_instructions) {
+        return nullptr;
+    }
+    return BlockWriter(entry, plan, is_flat).write();
+}
+
+} // namespace accel::cc
