@@ -49,6 +49,12 @@ bool Frontend::is_library(StringRef path) const {
     });
 }
 
+std::string Frontend::dependencies() const {
+    // With no rule at all, Ninja would build the part again each time.
+    const Strings of_prelude{"-w", "-M", "-MQ", job_["stem"] + ".part", job_["prelude"]};
+    return dependencies_.empty() ? attempt(command_ + of_prelude).output : dependencies_;
+}
+
 Outcome Frontend::compile(const Strings& options, const std::string& source,
                           const std::string& bitcode) {
     const std::string rules = bitcode + ".d";

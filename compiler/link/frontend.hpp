@@ -24,7 +24,7 @@ public:
     /// Whether the file belongs to accel, or to a library that the user named as the system's.
     [[nodiscard]] bool is_library(StringRef path) const;
     /// Rules for Make, with every file that clang has read.
-    [[nodiscard]] const std::string& dependencies() const { return dependencies_; }
+    [[nodiscard]] std::string dependencies() const;
 
 private:
     Outcome compile(const Strings& options, const std::string& source, const std::string& bitcode);

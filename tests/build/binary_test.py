@@ -38,7 +38,7 @@ class Binaries(BuildTest):
             notes = run(Path(os.environ["ACCEL_LLVM_DIR"], "llvm-readelf"), "--notes", image)
             self.assertNotRegex(notes, "hidden_(hostcall|heap|printf)")
             bounds = re.findall(r"max_flat_workgroup_size: (\d+)", notes)
-            self.assertCountEqual(bounds, ["64", "1024", "1024"])
+            self.assertCountEqual(bounds, ["64", "64", "64", "1024", "1024"])
 
     def test_entries_have_the_names_and_launch_bounds_of_their_kernels(self) -> None:
         require("cuda")

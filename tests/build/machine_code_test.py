@@ -34,7 +34,7 @@ KERNELS = """
     ACCEL_KERNEL(hand_over_in_std);
     inline void add_up(float* sum) { accel::atomic_add<accel::Scope::system>(*sum, 1.0F); }
     ACCEL_KERNEL(add_up);
-    inline void look_up(std::array<float, 256> table, const int* at, float* out) {
+    inline void look_up(const int* at, std::array<float, 256> table, float* out) {
         out[accel::index()] = table[at[accel::index()]];
     }
     ACCEL_KERNEL(look_up);

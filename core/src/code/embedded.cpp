@@ -64,8 +64,7 @@ Result<> EmbeddedKernels::add_cpu_variants(const KernelFile& source, const Manif
             // A kernel's variants all have one condition, so only the widest would be taken.
             if (&manifest.kernels[entry.kernel] == listed && !settings_.is_off &&
                 vector_bits <= device_.traits.vector_bits) {
-                return kernel.variants.add(variant, handle_of(*code), device_.kernels, device_.info,
-                                           settings_);
+                return kernel.add_variant(variant, handle_of(*code), settings_);
             }
             ++code;
         }
@@ -86,8 +85,8 @@ Result<> EmbeddedKernels::bind(const KernelRecord& record, LoadedKernel& kernel)
         const u32 of_file = (source.cpu_uses_text != nullptr ? uses_text : 0) |
                             (source.cpu_uses_heap != nullptr ? uses_heap : 0);
         kernel.uses = uses_faults | (listed != nullptr ? listed->cpu_uses & of_file : of_file);
-        ACCEL_TRY(add_cpu_variants(source, manifest, listed, kernel));
-        return kernel.describe("cpu", record.max_threads);
+        ACCEL_TRY(kernel.describe("cpu", record.max_threads));
+        return add_cpu_variants(source, manifest, listed, kernel);
     }
 
     ACCEL_TRY(const auto* program, load(*file, source.name));
@@ -107,15 +106,10 @@ Result<> EmbeddedKernels::bind(const KernelRecord& record, LoadedKernel& kernel)
     if (!settings_.is_off) {
         for (const VariantManifest& variant : entry->variants) {
             ACCEL_TRY(const FunctionHandle handle, function_named(*program, variant.symbol));
-            ACCEL_TRY(
-                kernel.variants.add(variant, handle, device_.kernels, device_.info, settings_));
+            ACCEL_TRY(kernel.add_variant(variant, handle, settings_));
         }
     }
-    std::size_t frame = kernel.attributes.local_bytes;
-    for (const Variant& variant : kernel.variants) {
-        frame = std::max(frame, variant.facts.local_bytes);
-    }
-    return stack_.make_room_for_frame(frame);
+    return stack_.make_room_for_frame(kernel.attributes.local_bytes);
 }
 
 Result<const EmbeddedKernels::Bound*> EmbeddedKernels::find_or_bind(const KernelRecord& record) {

@@ -8,6 +8,9 @@ constexpr u64 usual_block = 256;
 constexpr u64 max_threads = u64{1} << 56;
 /// CUDA allows more than this only on request.
 constexpr std::size_t default_shared_bytes = std::size_t{48} << 10;
+/// With fewer than this on each compute unit, a GPU waits for memory. Such a launch is also short
+/// enough to gain by starting early.
+constexpr u64 threads_to_fill_a_unit = 1024;
 
 constexpr u64 divide_up(u64 value, u64 by) { return value / by + (value % by != 0 ? 1 : 0); }
 
@@ -33,6 +36,21 @@ Result<> LoadedKernel::describe(std::string image, u32 bound) {
     attributes.max_dynamic_shared_bytes =
         limits.shared_memory_per_block -
         std::min(limits.shared_memory_per_block, facts.static_shared_bytes);
+    return success();
+}
+
+Result<> LoadedKernel::add_variant(const VariantManifest& manifest, FunctionHandle function,
+                                   const VariantSettings& settings) {
+    ACCEL_TRY(const FunctionFacts facts, driver_.facts(function));
+    const bool needs_many = manifest.factor != 1 || manifest.assumes_constant_memory;
+    const u64 fewest_threads =
+        needs_many && !settings.is_eager
+            ? threads_to_fill_a_unit * device_.compute_units * manifest.factor
+            : 0;
+    // One that has run out of registers is no faster.
+    if (facts.local_bytes <= attributes.local_bytes) {
+        variants.add(manifest, function, facts, fewest_threads);
+    }
     return success();
 }
 

@@ -29,6 +29,9 @@ public:
 
     /// Fills in the attributes. `bound` is the kernel's launch bound, or 0.
     Result<> describe(std::string image, u32 bound);
+    /// After describe(), and with the fastest first. The manifest has to outlive the kernel.
+    Result<> add_variant(const VariantManifest& manifest, FunctionHandle function,
+                         const VariantSettings& settings);
 
     Result<Geometry> plan(const LaunchSize& size) const {
         return size.is_explicit ? plan_shape(size.shape) : plan_threads(size.threads);

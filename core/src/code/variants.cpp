@@ -8,13 +8,6 @@
 #include <ranges>
 
 namespace accel::detail {
-namespace {
-
-/// With fewer than this on each compute unit, a GPU waits for memory. Such a launch is also short
-/// enough to gain by starting early.
-constexpr u64 threads_to_fill_a_unit = 1024;
-
-} // namespace
 
 Result<VariantSettings> VariantSettings::from_environment() {
     const char* const setting = std::getenv("ACCEL_VARIANTS");
@@ -74,17 +67,6 @@ Form Variant::form(Dim3 grid) const {
         asked = std::exchange(blocks, (blocks - 1) / manifest.factor + 1);
     }
     return {handle, grid, asked, manifest.may_start_early};
-}
-
-Result<> Variants::add(const VariantManifest& manifest, FunctionHandle handle, KernelDriver& driver,
-                       const DeviceInfo& device, const VariantSettings& settings) {
-    ACCEL_TRY(const FunctionFacts facts, driver.facts(handle));
-    const bool needs_many = manifest.factor != 1 || manifest.assumes_constant_memory;
-    const u64 fewest = needs_many && !settings.is_eager
-                           ? threads_to_fill_a_unit * device.compute_units * manifest.factor
-                           : 0;
-    variants_.emplace_back(manifest, handle, facts, fewest);
-    return success();
 }
 
 const Variant* Variants::choose(const std::string& kernel, const Geometry& geometry,

@@ -5,7 +5,6 @@
 #include "hal/code.hpp"
 
 #include <accel/detail/manifest.hpp>
-#include <accel/device_info.hpp>
 
 #include <deque>
 
@@ -68,9 +67,10 @@ private:
 /// A kernel's variants, fastest first. Once they are added, any thread may use it.
 class Variants {
 public:
-    /// The manifest has to outlive this.
-    Result<> add(const VariantManifest& manifest, FunctionHandle handle, KernelDriver& driver,
-                 const DeviceInfo& device, const VariantSettings& settings);
+    void add(const VariantManifest& manifest, FunctionHandle handle, const FunctionFacts& facts,
+             u64 fewest_threads) {
+        variants_.emplace_back(manifest, handle, facts, fewest_threads);
+    }
 
     /// Returns null for the general form.
     const Variant* choose(const std::string& kernel, const Geometry& geometry,
