@@ -140,6 +140,13 @@ TEST_CASE("loops that run in step") {
     check_on_any_row<polynomial>();
 }
 
+TEST_CASE("each thread makes its own turns of such a loop, whatever the first and last do") {
+    check_on_any_row<middle_ends_first>();
+    check_on_any_row<counter_wraps>();
+    check_on_any_row<narrow_start_wraps>();
+    check_results<rows_stride_alike>({blocks({2}, {8, 4}), blocks({1, 2}, {5, 3, 2}), rows[0]});
+}
+
 TEST_CASE("a thread sees its own writes through another parameter") {
     check_results<pairs>(rows, {1}, true);
 }

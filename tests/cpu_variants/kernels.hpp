@@ -131,6 +131,39 @@ inline void histogram(In in, Out out, unsigned n) {
     }
 }
 
+// In these, a block's first and last threads stay in a loop while others are elsewhere.
+
+inline void middle_ends_first(In, Out out, unsigned n) {
+    if (thread_rank() == 3) {
+        return;
+    }
+    for (int k = static_cast<int>(thread_rank()) - 100; k < static_cast<int>(n); k += 40) {
+        out[index()] = mix(out[index()], static_cast<unsigned>(k));
+    }
+}
+
+inline void counter_wraps(In, Out out, unsigned n) {
+    for (unsigned k = thread_rank() - n - 64, least = 0; k >= least;
+         k += 64, least = (least << 16) + 3) {
+        out[index()] = mix(out[index()], k);
+    }
+}
+
+inline void narrow_start_wraps(In, Out out, unsigned n) {
+    for (std::uint64_t k = thread_rank() - n; k < (1ULL << 32) + (1U << 30); k += 1U << 30) {
+        out[index()] = mix(out[index()], low(k));
+    }
+}
+
+inline void rows_stride_alike(In, Out out, unsigned n) {
+    for (unsigned k = accel::thread_index().x; k < n; k += accel::block_size().x) {
+        out[index()] = mix(out[index()] + k, accel::thread_index());
+    }
+    for (unsigned k = thread_rank(); k < n; k += 40) {
+        out[index()] = mix(out[index()], k);
+    }
+}
+
 /// Its loop runs in step, and its result shows any change in rounding.
 inline void polynomial(In in, Out out, unsigned n) {
     const float x = as_float(in[index()]) / 5;
@@ -213,6 +246,10 @@ PROBE(waves_in_branches);
 PROBE(block_sums);
 PROBE(strided);
 PROBE(histogram);
+PROBE(middle_ends_first);
+PROBE(counter_wraps);
+PROBE(narrow_start_wraps);
+PROBE(rows_stride_alike);
 PROBE(polynomial);
 PROBE(pairs);
 PROBE(bad_index);

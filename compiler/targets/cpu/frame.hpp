@@ -28,6 +28,7 @@ public:
     /// Calls the backend to complete the operations at which the threads wait.
     llvm::Value* release(llvm::IRBuilder<>& builder);
 
+    llvm::Value* value_of(llvm::IRBuilder<>& builder, Quantity quantity, const ThreadPlace& thread);
     /// Makes a marker plain code. It may split the call's block.
     void lower(llvm::CallInst& call, const ThreadPlace& thread);
 
@@ -50,7 +51,6 @@ private:
     llvm::AllocaInst* allocate(u64 bytes, llvm::Align alignment);
     llvm::Value* place_of(llvm::IRBuilder<>& builder, llvm::Instruction& value, llvm::Type* type,
                           llvm::Value* rank);
-    llvm::Value* value_of(llvm::IRBuilder<>& builder, Quantity quantity, const ThreadPlace& thread);
     llvm::CallInst* call_library(llvm::IRBuilder<>& builder, StringRef name, llvm::Type* result,
                                  llvm::ArrayRef<llvm::Value*> arguments);
     void fail_unless(llvm::CallInst& check, llvm::Value* holds, Fault fault, llvm::Value* a,

@@ -66,7 +66,10 @@ public:
         plan_.has_stepped_loops = !loops_.empty();
         for (const SteppedLoop& loop : loops_) {
             if (loop.parts_threads) {
-                plan_.cuts[plan_.cut_at[loop.top]].after = plan_.cut_at[loop.after];
+                Cut& top = plan_.cuts[plan_.cut_at[loop.top]];
+                top.after = plan_.cut_at[loop.after];
+                top.exit = loop.branch;
+                top.leaves_if = loop.branch != nullptr && loop.branch->getSuccessor(0) == loop.exit;
                 plan_.ways_out[loop.exit] = plan_.ways_out[loop.gate] = loop.after;
             }
         }

@@ -21,6 +21,8 @@ struct SteppedLoop {
     llvm::BasicBlock* exit;
     llvm::BasicBlock* gate;
     llvm::BasicBlock* preheader;
+    /// The branch to `exit`, if there is only one.
+    llvm::BranchInst* branch;
     /// The threads walk through one range side by side, so it pays even if some stop early.
     bool is_strided;
     /// Some threads may wait at `after` while others are in the loop.
@@ -47,6 +49,9 @@ struct Cut {
     bool loses_threads = false;
     /// For the top of a loop that parts threads: the position of the cut after it.
     std::optional<unsigned> after{};
+    /// For the same, if it has only one way out: that branch, and the condition that takes it.
+    llvm::BranchInst* exit = nullptr;
+    bool leaves_if = false;
 
     [[nodiscard]] bool is_wave_operation() const {
         return wait && wait->kind() != Collective::Kind::barrier;

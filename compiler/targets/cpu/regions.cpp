@@ -4,6 +4,7 @@
 // convergent, a second copy of the region follows that has only the uniform instructions. It runs
 // once, and finds the next cut and the uniform values there.
 #include "targets/cpu/frame.hpp"
+#include "targets/cpu/whole_turns.hpp"
 
 #include <llvm/Transforms/Utils/Local.h>
 #include <llvm/Transforms/Utils/LowerAtomic.h>
@@ -64,6 +65,12 @@ public:
             leave(builder, next);
         }
         connect();
+    }
+
+    /// After write(), for the top of a loop: makes the thread stay in it.
+    void close_exit() {
+        auto& branch = *cast<llvm::BranchInst>(copies_[cut_.exit]);
+        branch.setCondition(llvm::ConstantInt::getBool(branch.getContext(), !cut_.leaves_if));
     }
 
 private:
@@ -132,6 +139,7 @@ private:
             builder.CreateBr(target_for(plan_.joins.lookup(&block)));
         } else {
             llvm::Instruction* const copy = builder.Insert(branch.clone());
+            copies_[&branch] = copy;
             if (plan_.has_stepped_loops || is_uniform()) {
                 copy->setMetadata(llvm::LLVMContext::MD_loop, nullptr);
             }
@@ -248,7 +256,8 @@ private:
         if (cut.is_wave_operation()) {
             frame_.release(builder);
         }
-        llvm::Value* const any = write_loop(builder, position);
+        llvm::Value* const any = has_whole_turns(plan_, cut) ? write_turn(builder, position)
+                                                             : write_loop(builder, position);
         if (cut.next.empty()) {
             builder.CreateBr(end_);
             return;
@@ -293,8 +302,25 @@ private:
         builder.CreateCondBr(builder.CreateIsNotNull(released), round, end_);
     }
 
+    /// Chooses between a loop for a whole turn and the usual one, and returns as that does.
+    llvm::Value* write_turn(llvm::IRBuilder<>& builder, unsigned position) {
+        llvm::Value* const is_whole = write_whole_turn_test(builder, frame_, plan_, position);
+        const std::array starts{add_block(frame_, "whole"), add_block(frame_, "in_part")};
+        builder.CreateCondBr(is_whole, starts[0], starts[1]);
+        llvm::IRBuilder<> after(add_block(frame_, "turned"));
+        llvm::PHINode* const any = after.CreatePHI(after.getInt8Ty(), 2);
+        for (llvm::BasicBlock* start : starts) {
+            builder.SetInsertPoint(start);
+            llvm::Value* const some = write_loop(builder, position, start == starts[0]);
+            any->addIncoming(some, builder.GetInsertBlock());
+            builder.CreateBr(any->getParent());
+        }
+        builder.SetInsertPoint(any->getParent());
+        return any;
+    }
+
     /// Returns a byte that is not 0 if some thread has reached a cut, or stayed in its loop.
-    llvm::Value* write_loop(llvm::IRBuilder<>& builder, unsigned position) {
+    llvm::Value* write_loop(llvm::IRBuilder<>& builder, unsigned position, bool is_whole = false) {
         const auto start_loop = [&](const char* name) {
             llvm::BasicBlock* const before = builder.GetInsertBlock();
             llvm::BasicBlock* const top = add_block(frame_, name);
@@ -325,7 +351,8 @@ private:
         const ThreadPlace thread{{x, y, z}, plus(first, x)};
 
         llvm::Value* const any_after =
-            builder.CreateOr(any, write_thread(builder, position, thread));
+            builder.CreateOr(any, is_whole ? write_staying_thread(builder, position, thread)
+                                           : write_thread(builder, position, thread));
         llvm::BasicBlock* const latch = builder.GetInsertBlock();
         llvm::Value* const next_x = plus(x, one);
         any->addIncoming(any_after, latch);
@@ -394,6 +421,17 @@ private:
             builder.CreateStore(reached, member(offsetof(SplitThreads, call)));
         }
         return goes_on;
+    }
+
+    /// The same in a whole turn, after which each thread's record is as it was.
+    llvm::Value* write_staying_thread(llvm::IRBuilder<>& builder, unsigned position,
+                                      const ThreadPlace& thread) {
+        llvm::BasicBlock* const after = add_block(frame_, "next_thread");
+        RegionCopy copy(frame_, plan_, plan_.cuts[position], thread, builder);
+        copy.write([&](auto& exit, unsigned /*next*/) { exit.CreateBr(after); });
+        copy.close_exit();
+        builder.SetInsertPoint(after);
+        return byte_of(1);
     }
 
     void hand_over_operands(llvm::IRBuilder<>& builder, const Cut& to, llvm::Value* rank) {

@@ -145,6 +145,9 @@ SteppedLoop give_blocks(const llvm::Loop& loop, bool is_strided) {
     llvm::BasicBlock* const exit = loop.getUniqueExitBlock();
     llvm::BasicBlock* const guard = preheader->getSinglePredecessor();
     llvm::BasicBlock* const beyond = exit->getSingleSuccessor();
+    llvm::BasicBlock* const exiting = loop.getExitingBlock();
+    auto* const branch =
+        exiting != nullptr ? dyn_cast<llvm::BranchInst>(exiting->getTerminator()) : nullptr;
     llvm::BasicBlock* gate = exit;
     if (guard != nullptr && beyond != nullptr && beyond != preheader &&
         isa<llvm::BranchInst>(guard->getTerminator()) &&
@@ -154,7 +157,8 @@ SteppedLoop give_blocks(const llvm::Loop& loop, bool is_strided) {
     const auto after_phis = [](llvm::BasicBlock* block) {
         return block->splitBasicBlock(block->getFirstNonPHIIt());
     };
-    return {after_phis(loop.getHeader()), after_phis(gate), exit, gate, preheader, is_strided};
+    return {
+        after_phis(loop.getHeader()), after_phis(gate), exit, gate, preheader, branch, is_strided};
 }
 
 /// The threads' accesses change their order, which no atomic operation may be able to tell.
