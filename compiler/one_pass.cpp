@@ -1,6 +1,7 @@
 #include "commands.hpp"
 #include "link/modules.hpp"
 #include "targets/amdgcn/passes.hpp"
+#include "targets/cpu/cpu.hpp"
 #include "targets/nvptx/passes.hpp"
 #include "variants/draft.hpp"
 #include "variants/variants.hpp"
@@ -68,6 +69,7 @@ void run_one_pass(StringRef name, const std::string& processor, const std::strin
         {"constructors", [&] { drop_constructors(module); }},
         {"data-cycles", [&] { break_data_cycles(module); }},
         {"divisions", [&] { hide_division_operands(module); }},
+        {"idle-turns", [&] { llvm::for_each(module, drop_idle_turns); }},
         {"launch-header", [&] { provide_header(module, kernels); }},
         {"library-calls", [&] { call_library(module); }},
         {"line-directives", [&] { keep_only_line_directives(module); }},

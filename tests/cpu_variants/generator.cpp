@@ -42,6 +42,12 @@ private:
     }
 
     std::string test(bool is_uniform) {
+        if (!is_uniform && below(3) == 0) {
+            constexpr const char* relations[] = {"t < ",
+                                                 "t <= ", "t == ", "t >= ", "int(t) < -9 + (int)"};
+            const std::string relation = relations[below(5)];
+            return relation + (below(2) == 0 ? number(40) : "(n % 50)");
+        }
         std::string text = value(is_uniform);
         text += " % " + std::to_string(below(5) + 2);
         return text + (below(2) == 0 ? " == 1" : " != 0");

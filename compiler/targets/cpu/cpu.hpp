@@ -24,6 +24,9 @@ struct BlockFunction {
 /// Removes the checks that a launch can prove, and splits the entry, which is then of no more use.
 BlockFunction split_entry(llvm::Function& entry, llvm::TargetMachine& machine, bool is_audited);
 
+/// Ends each loop where the rest of its turns would do nothing. Returns whether it found one.
+bool drop_idle_turns(llvm::Function& function);
+
 /// A set of processors that a variant is compiled for.
 struct VectorUnit {
     const char* name;

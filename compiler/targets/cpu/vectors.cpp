@@ -55,6 +55,10 @@ std::vector<std::pair<VectorUnit, llvm::Function*>> vectorise(llvm::Function& fu
 
     choose_unit(function, avx2);
     run_pipeline(function, machine, before_vectors);
+    if (drop_idle_turns(function)) {
+        run_pipeline(function, machine,
+                     "early-cse,instcombine<no-verify-fixpoint>,loop(indvars),simplifycfg");
+    }
     llvm::ValueToValueMapTy copies;
     llvm::Function* const wider = llvm::CloneFunction(&function, copies);
     std::vector<std::pair<VectorUnit, llvm::Function*>> forms;
