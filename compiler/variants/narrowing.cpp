@@ -65,7 +65,7 @@ private:
     }
 
     llvm::Value* sum_of(llvm::IRBuilder<>& builder, Polynomial sum) const {
-        std::ranges::stable_sort(sum.terms, {}, [&](const Term& term) {
+        std::ranges::sort(sum.terms, {}, [&](const Term& term) {
             return std::pair(group_of(term), polynomials_.rank(term.varying));
         });
         const auto number = [&](u64 value) { return builder.getInt32(static_cast<u32>(value)); };

@@ -66,8 +66,9 @@ Polynomial Polynomials::times(Polynomial sum, llvm::Value* factor) const {
         sum.terms.push_back({std::exchange(sum.constant, 0), nullptr, {}});
     }
     for (Term& term : sum.terms) {
-        term.factors.push_back(factor);
-        std::ranges::stable_sort(term.factors, {}, [&](llvm::Value* each) { return rank(each); });
+        const auto rank_of = [&](llvm::Value* each) { return rank(each); };
+        term.factors.insert(std::ranges::upper_bound(term.factors, rank(factor), {}, rank_of),
+                            factor);
     }
     return sum;
 }

@@ -30,7 +30,9 @@ class Kernel:
 
     def condition(self) -> str:
         other = self.random.choice(["n", "m", "n - 1", self.small(), "T(0)", self.variable()])
-        left = self.random.choice([*self.variables * 4, "rank"]) + self.random.choice(["", "", " + 1"])
+        left = self.random.choice([*self.variables * 4, "rank"]) + self.random.choice(
+            ["", "", " + 1"]
+        )
         simple = f"{left} {self.random.choice(RELATIONS)} {other}"
         if self.random.random() < 0.3:
             return f"({simple} {self.random.choice(['&&', '||'])} {self.condition()})"
