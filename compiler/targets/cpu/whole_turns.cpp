@@ -79,6 +79,9 @@ private:
         if (isa<llvm::ZExtInst, llvm::SExtInst, llvm::TruncInst>(value)) {
             return counts(instruction->getOperand(0));
         }
+        if (instruction->getOpcode() == llvm::Instruction::Sub) {
+            return counts(instruction->getOperand(0)) && is_known(instruction->getOperand(1));
+        }
         if (is_sum(*instruction)) {
             const unsigned known = is_known(instruction->getOperand(0)) ? 0 : 1;
             return is_known(instruction->getOperand(known)) &&
