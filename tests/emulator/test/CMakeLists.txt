@@ -24,6 +24,9 @@ accel_unify(emulator_test)
 set(program $<TARGET_FILE:emulator_test>)
 foreach(architecture gfx1100 gfx942 gfx1201)
     accel_test_emulated(emulator.${architecture} ${architecture} ${program})
+    # These images start HIP's hostcall listener, whose stack has to outlive it: see docs/amd.md.
+    set_property(TEST emulator.${architecture} APPEND PROPERTY
+        ENVIRONMENT GLIBC_TUNABLES=glibc.pthread.stack_cache_size=17179869184)
 endforeach()
 
 # Debian's ROCm 5.2, which knows gfx90a but not gfx1100. These two tests run no kernel of ours.
