@@ -39,9 +39,8 @@ llvm::Type* stored_type(const llvm::Value& value) {
 Frame::Frame(llvm::Function& entry, const Plan& plan, bool is_flat)
     : function(declare_block_function(entry)), plan_(plan),
       first_(llvm::BasicBlock::Create(entry.getContext(), "", function)) {
-    llvm::LLVMContext& context = entry.getContext();
-    start = llvm::BasicBlock::Create(context, "start", function);
-    auto* const nothing = llvm::BasicBlock::Create(context, "nothing", function);
+    start = add_block("start");
+    llvm::BasicBlock* const nothing = add_block("nothing");
     llvm::IRBuilder<>(nothing).CreateRetVoid();
     llvm::Value* const first = field(offsetof(CpuBlock, first), 64);
     // After a thread has failed, the backend asks for the rest of its block. What they had to keep

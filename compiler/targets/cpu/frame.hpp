@@ -16,6 +16,10 @@ public:
     /// Starts the function. Its first block computes what holds for the whole block of threads.
     Frame(llvm::Function& entry, const Plan& plan, bool is_flat);
 
+    llvm::BasicBlock* add_block(const char* name) const {
+        return llvm::BasicBlock::Create(function->getContext(), name, function);
+    }
+
     /// Where a value that is stored or uniform is kept across cuts.
     llvm::Value* load(llvm::IRBuilder<>& builder, llvm::Instruction& value, llvm::Value* rank);
     void store(llvm::IRBuilder<>& builder, llvm::Instruction& value, llvm::Value* copy,

@@ -3,12 +3,11 @@
 // The loop leaves its results only in memory, which lets it vectorise. Where the plan is
 // convergent, a second copy of the region follows that has only the uniform instructions. It runs
 // once, and finds the next cut and the uniform values there.
-#include "targets/cpu/frame.hpp"
+#include "targets/cpu/region_copy.hpp"
 #include "targets/cpu/whole_turns.hpp"
 
 #include <llvm/Transforms/Utils/Local.h>
 #include <llvm/Transforms/Utils/LowerAtomic.h>
-#include <llvm/Transforms/Utils/SSAUpdater.h>
 
 namespace accel::cc {
 namespace {
@@ -20,216 +19,16 @@ constexpr std::size_t max_region_instructions = 8000;
 /// The function does not check its stack, on which it is nearly alone.
 constexpr u64 max_frame_bytes = cpu_stack_bytes / 4 * 3;
 
-llvm::BasicBlock* add_block(const Frame& frame, const char* name) {
-    return llvm::BasicBlock::Create(frame.function->getContext(), name, frame.function);
-}
-
-/// One copy of a region, for a thread or for what is uniform.
-class RegionCopy {
-public:
-    /// `thread` has no rank for the uniform copy. The builder is at the end of a block that is to
-    /// lead into the copy.
-    RegionCopy(Frame& frame, const Plan& plan, const Cut& cut, const ThreadPlace& thread,
-               llvm::IRBuilder<>& builder)
-        : frame_(frame), plan_(plan), cut_(cut), thread_(thread),
-          entrance_(builder.GetInsertBlock()) {
-        copies_[cut.block->getParent()->getArg(0)] = frame.function->getArg(1);
-        for (llvm::Instruction* value : cut.needs) {
-            if (has(*value)) {
-                copies_[value] = arrivals_[value] = bring(builder, *value);
-            }
-        }
-        for (llvm::BasicBlock* block : cut.region) {
-            if (!is_uniform() || plan.before_cut.contains(block)) {
-                blocks_[block] = add_block(frame, is_uniform() ? "uniform" : "thread");
-            }
-        }
-        builder.CreateBr(blocks_[cut.block]);
-    }
-
-    /// `leave` finishes a block by which the copy is left: for the cut at that position, or at the
-    /// thread's end, with 0. Its code may name the entry's values.
-    void write(llvm::function_ref<void(llvm::IRBuilder<>&, unsigned)> leave) {
-        for (const auto& [block, copy] : blocks_) {
-            llvm::IRBuilder<> builder(copy);
-            for (llvm::Instruction& instruction : *block) {
-                if (!instruction.isTerminator() && has(instruction)) {
-                    copy_instruction(builder, instruction);
-                }
-            }
-            copy_branch(*block, builder);
-        }
-        for (const auto& [block, next] : exits_) {
-            llvm::IRBuilder<> builder(block);
-            store_for(builder, next);
-            leave(builder, next);
-        }
-        connect();
-    }
-
-    /// After write(), for the top of a loop: makes the thread stay in it.
-    void close_exit() {
-        auto& branch = *cast<llvm::BranchInst>(copies_[cut_.exit]);
-        branch.setCondition(llvm::ConstantInt::getBool(branch.getContext(), !cut_.leaves_if));
-    }
-
-private:
-    [[nodiscard]] bool is_uniform() const { return thread_.rank == nullptr; }
-    [[nodiscard]] bool has(const llvm::Instruction& instruction) const {
-        return !is_uniform() || !plan_.varying.contains(&instruction) ||
-               (isa<llvm::AllocaInst>(instruction) && !is_private_array(&instruction));
-    }
-
-    /// Gives the value that an instruction before the cut had.
-    llvm::Value* bring(llvm::IRBuilder<>& builder, llvm::Instruction& value) {
-        if (auto* local = dyn_cast<llvm::AllocaInst>(&value)) {
-            return frame_.array(builder, *local, thread_.rank);
-        }
-        if (plan_.crossings.lookup(&value) != Crossing::computed_anew) {
-            return frame_.load(builder, value, thread_.rank);
-        }
-        llvm::Instruction* const copy = builder.Insert(passed(value));
-        remap(*copy);
-        return copy;
-    }
-
-    /// A copy of an instruction that the thread has run before. A check there has passed.
-    static llvm::Instruction* passed(llvm::Instruction& instruction) {
-        const auto check = Check::of(&instruction);
-        return check ? new llvm::BitCastInst(check->index(), instruction.getType())
-                     : instruction.clone();
-    }
-
-    void copy_instruction(llvm::IRBuilder<>& builder, llvm::Instruction& instruction) {
-        llvm::Value* copy = nullptr;
-        if (auto* local = dyn_cast<llvm::AllocaInst>(&instruction)) {
-            copy = frame_.array(builder, *local, thread_.rank);
-        } else if (Wait::of(&instruction)) {
-            llvm::Type* const type = instruction.getType();
-            copy = !cut_.is_wave_operation()
-                       ? static_cast<llvm::Value*>(builder.getInt64(0))
-                       : builder.CreateLoad(type,
-                                            frame_.record(builder, offsetof(SplitThreads, result),
-                                                          type, thread_.rank));
-        } else {
-            copy = builder.Insert(is_uniform() ? passed(instruction) : instruction.clone());
-        }
-        copies_[&instruction] = copy;
-    }
-
-    llvm::BasicBlock* exit_to(unsigned next) {
-        return exits_.emplace_back(add_block(frame_, "leave"), next).first;
-    }
-
-    llvm::BasicBlock* target_for(llvm::BasicBlock* successor) {
-        if (is_uniform() && plan_.ways_out.contains(successor)) {
-            successor = plan_.ways_out.lookup(successor);
-        }
-        if (const auto cut = plan_.cut_at.find(successor); cut != plan_.cut_at.end()) {
-            return exit_to(cut->second);
-        }
-        return blocks_.contains(successor) ? blocks_.lookup(successor) : exit_to(0);
-    }
-
-    void copy_branch(llvm::BasicBlock& block, llvm::IRBuilder<>& builder) {
-        llvm::Instruction& branch = *block.getTerminator();
-        if (isa<llvm::ReturnInst>(branch)) {
-            builder.CreateBr(exit_to(0));
-        } else if (!has(branch)) {
-            builder.CreateBr(target_for(plan_.joins.lookup(&block)));
-        } else {
-            llvm::Instruction* const copy = builder.Insert(branch.clone());
-            copies_[&branch] = copy;
-            if (plan_.has_stepped_loops || is_uniform()) {
-                copy->setMetadata(llvm::LLVMContext::MD_loop, nullptr);
-            }
-            for (unsigned i = 0; i < copy->getNumSuccessors(); ++i) {
-                copy->setSuccessor(i, target_for(copy->getSuccessor(i)));
-            }
-        }
-    }
-
-    void store_for(llvm::IRBuilder<>& builder, unsigned next) {
-        const Crossing kept = is_uniform() ? Crossing::uniform : Crossing::stored;
-        for (llvm::Instruction* value : plan_.cuts[next].needs) {
-            if (plan_.crossings.lookup(value) == kept && blocks_.contains(value->getParent())) {
-                frame_.store(builder, *value, value, thread_.rank);
-            }
-        }
-    }
-
-    void remap(llvm::Instruction& instruction) {
-        for (llvm::Use& operand : instruction.operands()) {
-            if (llvm::Value* copy = copies_.lookup(operand)) {
-                operand = copy;
-            }
-        }
-    }
-
-    /// Leaves a phi the ways by which this copy can reach it.
-    void trim(llvm::PHINode& phi) {
-        for (unsigned i = phi.getNumIncomingValues(); i-- > 0;) {
-            llvm::BasicBlock* const from = blocks_.lookup(phi.getIncomingBlock(i));
-            if (from != nullptr && llvm::is_contained(llvm::successors(from), phi.getParent())) {
-                phi.setIncomingBlock(i, from);
-            } else {
-                phi.removeIncomingValue(i, false);
-            }
-        }
-    }
-
-    void connect() {
-        std::vector<llvm::BasicBlock*> all;
-        llvm::append_range(all, llvm::make_second_range(blocks_));
-        llvm::append_range(all, llvm::make_first_range(exits_));
-        for (llvm::BasicBlock* block : all) {
-            for (llvm::PHINode& phi : block->phis()) {
-                trim(phi);
-            }
-            llvm::for_each(*block, [&](llvm::Instruction& each) { remap(each); });
-        }
-        // In a loop, a value may come from before the cut or from this copy.
-        for (const auto& [value, arrival] : arrivals_) {
-            if (llvm::BasicBlock* home = blocks_.lookup(value->getParent())) {
-                choose_between(*copies_[value], *home, *arrival);
-            }
-        }
-    }
-
-    void choose_between(llvm::Value& copy, llvm::BasicBlock& home, llvm::Value& arrival) {
-        llvm::SSAUpdater updater;
-        updater.Initialize(copy.getType(), "");
-        updater.AddAvailableValue(entrance_, &arrival);
-        updater.AddAvailableValue(&home, &copy);
-        for (llvm::Use* use : llvm::to_vector(llvm::make_pointer_range(copy.uses()))) {
-            auto* const user = cast<llvm::Instruction>(use->getUser());
-            if (isa<llvm::PHINode>(user) || user->getParent() != &home) {
-                updater.RewriteUse(*use);
-            }
-        }
-    }
-
-    Frame& frame_;
-    const Plan& plan_;
-    const Cut& cut_;
-    const ThreadPlace& thread_;
-    llvm::BasicBlock* entrance_;
-    llvm::MapVector<llvm::BasicBlock*, llvm::BasicBlock*> blocks_;
-    std::vector<std::pair<llvm::BasicBlock*, unsigned>> exits_;
-    llvm::DenseMap<llvm::Value*, llvm::Value*> copies_;
-    llvm::MapVector<llvm::Instruction*, llvm::Value*> arrivals_;
-};
-
 class BlockWriter {
 public:
     BlockWriter(llvm::Function& entry, const Plan& plan, bool is_flat)
-        : plan_(plan), frame_(entry, plan, is_flat), end_(add_block(frame_, "end")),
+        : plan_(plan), frame_(entry, plan, is_flat), end_(frame_.add_block("end")),
           shares_arrays_(plan.cuts.size() == 1 &&
                          std::ranges::any_of(instructions_of(entry), is_private_array)) {
         llvm::IRBuilder<>(end_).CreateRetVoid();
         starts_.push_back(frame_.start);
         while (starts_.size() < plan.cuts.size()) {
-            starts_.push_back(add_block(frame_, "cut"));
+            starts_.push_back(frame_.add_block("cut"));
         }
     }
 
@@ -264,13 +63,13 @@ private:
         }
         // The uniform copy takes the way of a thread that goes on, so there has to be one.
         if (cut.is_partial || cut.loses_threads) {
-            llvm::BasicBlock* const some = add_block(frame_, "some");
+            llvm::BasicBlock* const some = frame_.add_block("some");
             builder.CreateCondBr(builder.CreateIsNotNull(any), some,
                                  cut.after ? starts_[*cut.after] : end_);
             builder.SetInsertPoint(some);
         }
         const ThreadPlace nobody;
-        llvm::BasicBlock* const first = add_block(frame_, "uniform");
+        llvm::BasicBlock* const first = frame_.add_block("uniform");
         builder.CreateBr(first);
         builder.SetInsertPoint(first);
         RegionCopy(frame_, plan_, cut, nobody, builder).write([&](auto& exit, unsigned next) {
@@ -285,12 +84,12 @@ private:
     void write_rounds() {
         llvm::IRBuilder<> builder(starts_[0]);
         write_loop(builder, 0);
-        llvm::BasicBlock* const round = add_block(frame_, "round");
+        llvm::BasicBlock* const round = frame_.add_block("round");
         builder.CreateBr(round);
         builder.SetInsertPoint(round);
         llvm::Value* const released = frame_.release(builder);
         for (unsigned cut = 1; cut < plan_.cuts.size(); ++cut) {
-            llvm::BasicBlock* const rest = add_block(frame_, "rest");
+            llvm::BasicBlock* const rest = frame_.add_block("rest");
             builder.CreateCondBr(
                 builder.CreateIsNotNull(builder.CreateAnd(released, u64{1} << cut)), starts_[cut],
                 rest);
@@ -305,9 +104,9 @@ private:
     /// Chooses between a loop for a whole turn and the usual one, and returns as that does.
     llvm::Value* write_turn(llvm::IRBuilder<>& builder, unsigned position) {
         llvm::Value* const is_whole = write_whole_turn_test(builder, frame_, plan_, position);
-        const std::array starts{add_block(frame_, "whole"), add_block(frame_, "in_part")};
+        const std::array starts{frame_.add_block("whole"), frame_.add_block("in_part")};
         builder.CreateCondBr(is_whole, starts[0], starts[1]);
-        llvm::IRBuilder<> after(add_block(frame_, "turned"));
+        llvm::IRBuilder<> after(frame_.add_block("turned"));
         llvm::PHINode* const any = after.CreatePHI(after.getInt8Ty(), 2);
         for (llvm::BasicBlock* start : starts) {
             builder.SetInsertPoint(start);
@@ -323,7 +122,7 @@ private:
     llvm::Value* write_loop(llvm::IRBuilder<>& builder, unsigned position, bool is_whole = false) {
         const auto start_loop = [&](const char* name) {
             llvm::BasicBlock* const before = builder.GetInsertBlock();
-            llvm::BasicBlock* const top = add_block(frame_, name);
+            llvm::BasicBlock* const top = frame_.add_block(name);
             builder.CreateBr(top);
             builder.SetInsertPoint(top);
             return [&builder, before](llvm::Value* first) {
@@ -357,7 +156,7 @@ private:
         llvm::Value* const next_x = plus(x, one);
         any->addIncoming(any_after, latch);
         x->addIncoming(next_x, latch);
-        llvm::BasicBlock* const row_end = add_block(frame_, "next_row");
+        llvm::BasicBlock* const row_end = frame_.add_block("next_row");
         llvm::Instruction* const again = builder.CreateCondBr(
             builder.CreateICmpULT(next_x, frame_.width), x->getParent(), row_end);
         describe_loop(*again, x->getParent());
@@ -372,7 +171,7 @@ private:
         y->addIncoming(builder.CreateSelect(wraps, zero, next_y), row_end);
         z->addIncoming(plus(z, builder.CreateZExt(wraps, z->getType())), row_end);
         any_before->addIncoming(any_after, row_end);
-        llvm::BasicBlock* const done = add_block(frame_, "done");
+        llvm::BasicBlock* const done = frame_.add_block("done");
         builder.CreateCondBr(builder.CreateICmpULT(next_row, frame_.rows), row->getParent(), done);
         builder.SetInsertPoint(done);
         return any_after;
@@ -390,7 +189,7 @@ private:
         const auto member = [&](std::size_t offset) {
             return frame_.record(builder, offset, byte, thread.rank);
         };
-        llvm::IRBuilder<> after(add_block(frame_, "next_thread"));
+        llvm::IRBuilder<> after(frame_.add_block("next_thread"));
         llvm::PHINode* const goes_on = after.CreatePHI(byte, 2);
         llvm::PHINode* const reached = after.CreatePHI(byte, 2);
         if (cut.is_partial) {
@@ -399,7 +198,7 @@ private:
                 plan_.is_convergent
                     ? at
                     : builder.CreateLoad(byte, member(offsetof(SplitThreads, released)));
-            llvm::BasicBlock* const here = add_block(frame_, "here");
+            llvm::BasicBlock* const here = frame_.add_block("here");
             builder.CreateCondBr(builder.CreateICmpEQ(runs, byte_of(position)), here,
                                  after.GetInsertBlock());
             goes_on->addIncoming(byte_of(0), builder.GetInsertBlock());
@@ -426,7 +225,7 @@ private:
     /// The same in a whole turn, after which each thread's record is as it was.
     llvm::Value* write_staying_thread(llvm::IRBuilder<>& builder, unsigned position,
                                       const ThreadPlace& thread) {
-        llvm::BasicBlock* const after = add_block(frame_, "next_thread");
+        llvm::BasicBlock* const after = frame_.add_block("next_thread");
         RegionCopy copy(frame_, plan_, plan_.cuts[position], thread, builder);
         copy.write([&](auto& exit, unsigned /*next*/) { exit.CreateBr(after); });
         copy.close_exit();

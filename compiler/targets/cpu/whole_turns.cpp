@@ -124,8 +124,8 @@ private:
 llvm::Value* write_all_are_at(llvm::IRBuilder<>& builder, Frame& frame, unsigned position,
                               llvm::Value* count) {
     llvm::BasicBlock* const before = builder.GetInsertBlock();
-    auto* const scan = llvm::BasicBlock::Create(builder.getContext(), "scan", frame.function);
-    auto* const done = llvm::BasicBlock::Create(builder.getContext(), "scanned", frame.function);
+    llvm::BasicBlock* const scan = frame.add_block("scan");
+    llvm::BasicBlock* const done = frame.add_block("scanned");
     llvm::Type* const byte = builder.getInt8Ty();
     builder.CreateBr(scan);
     builder.SetInsertPoint(scan);
