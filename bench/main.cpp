@@ -79,7 +79,8 @@ std::vector<Group> all_groups(const Settings& settings) {
             process_rows(),
             gpu_workload_rows(settings),
             by_value_rows(settings),
-            cg_rows(),
+            lambda_rows(),
+            sorting_rows(settings),
             cpu_rows(settings),
             cpu_workload_rows(settings),
             pocl_rows()};

@@ -37,7 +37,6 @@ ACCEL_KERNEL(textbook::band);
 ACCEL_KERNEL(cg::row_lengths);
 ACCEL_KERNEL(cg::assemble);
 ACCEL_KERNEL(cg::spmv);
-ACCEL_TRANSFORM(cg::Axpy, double, double, double);
 
 ACCEL_KERNEL(barriers::matmul);
 ACCEL_KERNEL(barriers::reduce);

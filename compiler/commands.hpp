@@ -43,6 +43,9 @@ void build_cpu_part(const Settings& job, llvm::LLVMContext& context);
 /// Compiles, links, checks and optimises a kernel file for one architecture, and writes its Part.
 void build_part(const Settings& job, llvm::LLVMContext& context, FailureReporter& reporter);
 
+/// Compiles a file with lambdas to an object for the host, and writes its kernels' Layouts.
+void build_host_object(const Settings& job, llvm::LLVMContext& context);
+
 /// Checks the parts against the file's CPU form, and writes the bundle as an object for the host.
 void build_bundle(const Settings& job, llvm::LLVMContext& context);
 

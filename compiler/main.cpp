@@ -1,5 +1,5 @@
-// accel-cc, the compiler behind accel_add_kernels. docs/architecture.md describes its steps. Only
-// accel's own build rules run it, so its command line is free to change.
+// accel-cc, the compiler behind accel_add_kernels and accel_add_sources. docs/architecture.md
+// describes its steps. Only accel's own build rules run it, so its command line is free to change.
 #include "commands.hpp"
 
 int main(int count, char** arguments) {
@@ -24,6 +24,10 @@ int main(int count, char** arguments) {
             return;
         }
         const Settings job(words[1]);
+        if (words[0] == "part" && job["architecture"] == "host") {
+            build_host_object(job, context);
+            return;
+        }
         reporter.last_line = text("{0}: error: its kernels cannot be built{1}\n", job["file"],
                                   words[0] == "part" ? " for " + job["architecture"] : "");
         if (words[0] == "part" && job["architecture"] == "cpu") {

@@ -1,6 +1,7 @@
 // The way of a kernel file from source to the images of one architecture.
 #include "checks/checks.hpp"
 #include "commands.hpp"
+#include "lambdas/lambdas.hpp"
 #include "link/modules.hpp"
 #include "passes/markers.hpp"
 #include "passes/passes.hpp"
@@ -63,7 +64,7 @@ public:
             }
             link();
             simplify();
-        } while (sources_.search(undefined_symbols(*module_)));
+        } while (find_host_constants() || sources_.search(undefined_symbols(*module_)));
 
         Problems problems(kernels_, is_library_);
         check_instructions(*module_, problems);
@@ -88,10 +89,31 @@ public:
     }
 
 private:
+    /// Returns whether it has read the host's side of a file with lambdas, which few need.
+    bool find_host_constants() {
+        if (!frontend_.has_lambdas() || host_ ||
+            llvm::none_of(undefined_symbols(*module_), llvm::IsaPred<llvm::GlobalVariable>)) {
+            return false;
+        }
+        const std::string bitcode = job_["stem"] + ".host.bc";
+        const llvm::FileRemover remover(bitcode);
+        frontend_.compile_for_host(bitcode);
+        host_ = read_module(bitcode, context_);
+        return true;
+    }
+
     void link() {
         llvm::Module& module = *module_;
         part_.layouts = {};
         kernels_ = find_kernels(module, part_.layouts);
+        if (frontend_.has_lambdas()) {
+            name_lambdas(module, kernels_);
+            check_captures(kernels_, part_.layouts);
+            isolate_lambdas(module);
+        }
+        if (host_) {
+            import_constants(module, *host_);
+        }
         target_ = StringRef(job_["processor"]).starts_with("sm_") ? make_nvptx(job_, kernels_)
                                                                   : make_amdgcn(job_);
         module.setDataLayout(target_->machine().createDataLayout());
@@ -166,6 +188,7 @@ private:
     OtherSources sources_;
     IsLibrary is_library_;
     std::unique_ptr<llvm::Module> module_;
+    std::unique_ptr<llvm::Module> host_;
     std::vector<Kernel> kernels_;
     std::unique_ptr<Target> target_;
     Part part_;

@@ -19,6 +19,17 @@ __global__ void step_kernel(const float* a, const float* b, float* c, std::size_
     }
 }
 
+__global__ void smooth_kernel(const float* __restrict__ in, float* __restrict__ out, int n) {
+    const int x = blockIdx.x * blockDim.x + threadIdx.x + 1;
+    const int y = blockIdx.y * blockDim.y + threadIdx.y + 1;
+    const int z = blockIdx.z * blockDim.z + threadIdx.z + 1;
+    if (x < n - 1 && y < n - 1 && z < n - 1) {
+        const int i = (z * n + y) * n + x;
+        out[i] = 0.4F * in[i] + 0.1F * (in[i - 1] + in[i + 1] + in[i - n] + in[i + n] +
+                                        in[i - n * n] + in[i + n * n]);
+    }
+}
+
 /// Linking to the driver would keep the benchmark from starting on a machine without one.
 template <class Function>
 Function* from_driver(const char* name) {
@@ -37,6 +48,15 @@ void launch_steps(Arrays x, int launches) {
     for (int i = 0; i < launches; ++i) {
         step_kernel<<<1, 32, 0, queue>>>(x.a, x.b, x.c, x.count);
     }
+    wait();
+}
+
+void smooth(const float* in, float* out, int side) {
+    const auto blocks = [&](int threads) {
+        return static_cast<unsigned>((side - 3) / threads + 1);
+    };
+    smooth_kernel<<<dim3(blocks(64), blocks(2), blocks(2)), dim3(64, 2, 2), 0, stream()>>>(in, out,
+                                                                                           side);
     wait();
 }
 

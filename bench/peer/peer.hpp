@@ -28,6 +28,8 @@ void download(float* to, const float* from, std::size_t count);
 void copy(Arrays arrays);
 
 void add(Arrays arrays);
+/// The 7-point stencil, on the inside of a cube.
+void smooth(const float* in, float* out, int side);
 /// Allocates CUB's temporary storage for up to `count` elements, outside the timings.
 void prepare_cub(std::size_t count);
 void transform(Arrays arrays);

@@ -1,55 +1,14 @@
 // What one small call costs.
-#include "../plain_kernels.hpp"
 #include "../service_kernels.hpp"
-#include "gpu.hpp"
+#include "steps.hpp"
 
 namespace bench {
 namespace {
 
-constexpr int batch = 1000;
-constexpr std::size_t lanes = 32;
-constexpr double seconds_per_row = 0.4;
-
-struct Steps {
-    const accel::Buffer<float> a = gpu().upload(std::vector(lanes, 2.0F)).value();
-    const accel::Buffer<float> b = gpu().upload(std::vector(lanes, 3.0F)).value();
-    accel::Buffer<float> c = gpu().allocate<float>(lanes).value();
-
-    accel::Result<> launch_batch(const accel::Stream& queue, std::size_t count) {
-        for (int i = 0; i < batch; ++i) {
-            ACCEL_TRY(accel::launch<step>(queue, accel::Threads{lanes}, a, b, c, count));
-        }
-        return accel::success();
-    }
-
-    /// Both sides do a batch of steps that count, and then are timed on steps that do nothing.
-    template <class Ours>
-    Comparison measure(Ours ours, void (*theirs)(peer::Arrays, int)) {
-        const auto has_had = [&](float steps) {
-            return c.download().value() == std::vector(lanes, 6 * steps);
-        };
-        ours(lanes);
-        require(has_had(batch), "accel's result is wrong");
-        theirs({a.data(), b.data(), c.data(), lanes}, batch);
-        require(has_had(2 * batch), "the peer's result is wrong");
-        const peer::Arrays idle{a.data(), b.data(), c.data(), 0};
-        return compare(timed([&] { ours(0); }), timed([&] { theirs(idle, batch); }),
-                       seconds_per_row)
-            .microseconds_for_each(batch);
-    }
-};
-
 Comparison launch() {
     Steps steps;
-    const auto ours = [&](std::size_t count) { finish(steps.launch_batch(stream(), count)); };
-    Comparison result = steps.measure(ours, peer::launch_steps);
-    const std::size_t before = host_allocations();
-    ours(0);
-    const std::size_t allocations = host_allocations() - before;
-    result.holds = allocations == 0;
-    result.note =
-        std::to_string(allocations) + " host allocations in " + std::to_string(batch) + " launches";
-    return result;
+    return steps.measure_launches(
+        [&](std::size_t count) { finish(steps.launch_batch(stream(), count)); });
 }
 
 Comparison run() {

@@ -1,9 +1,11 @@
-// The CPU backend beside OpenMP.
+// The CPU backend beside OpenMP and the standard library.
+#include "cpu.hpp"
 #include "../data.hpp"
 #include "../plain_kernels.hpp"
-#include "../row.hpp"
 
-#include <accel/accel.hpp>
+#include <accel/parallel.hpp>
+
+#include <random>
 
 namespace bench {
 namespace {
@@ -45,11 +47,33 @@ Comparison cpu_add(std::size_t) { throw Skipped("it needs OpenMP and the CPU bac
 
 #endif
 
+Comparison cpu_sort(std::size_t count) {
+    const accel::Device cpu = open_cpu();
+    std::vector<std::uint32_t> original(count);
+    std::ranges::generate(original, std::mt19937());
+    auto ours = cpu.upload(original).value();
+    std::vector<std::uint32_t> theirs;
+    Comparison result = compare(
+        [&] {
+            accel::copy(original, ours).value();
+            return seconds_of([&] { accel::sort(cpu, ours).value(); });
+        },
+        [&] {
+            theirs = original;
+            return seconds_of([&] { std::sort(theirs.begin(), theirs.end()); });
+        },
+        0);
+    require(ours.download().value() == theirs, "accel's result is wrong");
+    result.note = std::to_string(cpu.info().compute_units) + " threads, and the peer 1";
+    return result.milliseconds();
+}
+
 } // namespace
 
 Group cpu_rows(const Settings& settings) {
     // A quarter of the GPU's arrays is still far larger than any cache.
-    return {{"cpu_add", 0.9, [=] { return cpu_add(settings.bytes / sizeof(float) / 4); }}};
+    return {{"cpu_add", 0.9, [=] { return cpu_add(settings.bytes / sizeof(float) / 4); }},
+            {"cpu_sort", 4, [=] { return cpu_sort(settings.bytes / 64); }}};
 }
 
 } // namespace bench

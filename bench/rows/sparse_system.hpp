@@ -20,7 +20,7 @@ struct SparseSystem {
           right_side(device.allocate<double>(rows).value()) {
         accel::run<cg::row_lengths>(device, accel::Threads{rows}, side, starts).value();
         accel::exclusive_scan(device, starts, starts).value();
-        const int entries = starts.view(rows, 1).value().download().value()[0];
+        const int entries = starts.read(rows).value();
         columns = device.allocate<int>(static_cast<std::size_t>(entries)).value();
         values = device.allocate<double>(columns.size()).value();
         accel::run<cg::assemble>(device, accel::Threads{rows}, side, starts, columns, values,

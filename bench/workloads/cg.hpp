@@ -1,4 +1,4 @@
-// The kernels of conjugate gradients on the 27-point matrix, in compressed sparse rows. Like those
+// The kernels that build and multiply the 27-point matrix, in compressed sparse rows. Like those
 // of textbook.hpp, they are not to be tuned.
 #pragma once
 
@@ -35,10 +35,5 @@ inline void spmv(Span<const int> start, Span<const int> col, Span<const double> 
     }
     y[i] = sum;
 }
-
-struct Axpy {
-    double a;
-    double operator()(double x, double y) const { return a * x + y; }
-};
 
 } // namespace bench::cg

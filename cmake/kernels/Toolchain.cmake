@@ -51,6 +51,7 @@ endfunction()
 
 # Sets `problem` to why the program `name` cannot compile kernels, or to nothing. If it can, it sets
 #   clang, release, folder    its path, its release, and the folder with that release's tools
+#   resources                 the folder of its own headers and libraries
 #   built_compiler            an accel-cc that reads its bitcode, or nothing if one has to be built
 #   hip_problem               why it cannot compile them for AMD, or nothing
 function(accel_try_clang name)
@@ -115,7 +116,7 @@ install lld-${release}.")
 lld and llvm-dev of the release that wrote it, or ROCm's own: rocm-llvm and rocm-llvm-dev.")
         endif()
     endif()
-    foreach(variable clang release folder built_compiler hip_problem)
+    foreach(variable clang release folder resources built_compiler hip_problem)
         set(${variable} "${${variable}}" PARENT_SCOPE)
     endforeach()
 endfunction()
@@ -145,7 +146,7 @@ function(accel_try_each_clang)
     if(best)
         accel_try_clang("${best}")
     endif()
-    foreach(variable problem clang release folder built_compiler hip_problem)
+    foreach(variable problem clang release folder resources built_compiler hip_problem)
         set(${variable} "${${variable}}" PARENT_SCOPE)
     endforeach()
 endfunction()
@@ -178,6 +179,7 @@ function(accel_search_llvm backend result)
             set(ACCEL_CLANG "${clang}" CACHE FILEPATH
                 "The clang++ that compiles kernels for GPUs, release 19 or newer" FORCE)
             set(ACCEL_LLVM_DIR "${folder}" CACHE INTERNAL "")
+            set(ACCEL_CLANG_RESOURCES "${resources}" CACHE INTERNAL "")
             set(ACCEL_LLVM_RELEASE ${release} CACHE INTERNAL "")
             set(ACCEL_BUILT_CC "${built_compiler}" CACHE INTERNAL "")
         endif()

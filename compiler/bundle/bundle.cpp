@@ -63,6 +63,47 @@ Strings add_cpu_part(Manifest& manifest, CpuPart part, const Layouts& host_layou
     return part.object.empty() ? Strings{} : Strings{part.object};
 }
 
+/// Refuses a lambda that only the host's pass has met.
+void check_lambdas_exist(const Layouts& host, const Part& part, const std::string& file) {
+    for (const KernelArguments& kernel : host.kernels) {
+        if (find_kernel_in(part.kernels, kernel.key, 0) == nullptr) {
+            throw Refusal(text("{0}: error: the host and {1} do not see the same lambdas\n"
+                               "    Look for one inside an #if on a macro that only one of them "
+                               "defines. That also "
+                               "changes the later lambdas of its function.\n",
+                               file, part.architecture));
+        }
+    }
+}
+
+/// A lambda's CPU form is host code, which may print unless it has shown that it calls nothing.
+void find_services_of_lambdas(Manifest& manifest) {
+    for (KernelManifest& kernel : manifest.kernels) {
+        kernel.cpu_uses = uses_text;
+    }
+    for (const CpuEntryManifest& entry : manifest.cpu_entries) {
+        manifest.kernels[entry.kernel].cpu_uses = entry.variants.empty() ? uses_text : 0;
+    }
+}
+
+/// Returns the objects of the CPU form, with the other sources that the kernels need.
+Strings find_cpu_services(const Settings& job, const HostCommand& host, Manifest& manifest,
+                          const Layouts& host_layouts, llvm::ArrayRef<StringRef> other_sources) {
+    Strings objects{job["cpu_form"]};
+    for (const StringRef source : other_sources) {
+        objects.push_back(text("{0}/source_{1}.o", job["folder"], objects.size()));
+        compile_for_cpu(job, host, source.str(), objects.back());
+    }
+    const CpuServices services(objects, job["cpu_runtime"]);
+    for (KernelManifest& kernel : manifest.kernels) {
+        const KernelArguments* on_host =
+            find_kernel_in(host_layouts.kernels, kernel.key, kernel.name_hash);
+        kernel.cpu_uses |=
+            services.of(kernel.key, on_host != nullptr ? on_host->name_hash : kernel.name_hash);
+    }
+    return objects;
+}
+
 /// As the linker and objcopy read a file of arguments.
 void write_arguments(const std::string& path, const Strings& words) {
     std::string lines;
@@ -82,7 +123,9 @@ void build_bundle(const Settings& job, llvm::LLVMContext& context) {
     const std::string& folder = job["folder"];
     const HostCommand host(job["host_command"]);
     const Object cpu_form = open_object(job["cpu_form"]);
-    const Layouts host_layouts = read_host_layouts(*cpu_form.getBinary());
+    const bool has_lambdas = !job["host_part"].empty();
+    const Layouts host_layouts = has_lambdas ? read_record<Layouts>(job["host_part"])
+                                             : read_host_layouts(*cpu_form.getBinary());
 
     Manifest manifest;
     manifest.file = llvm::sys::path::filename(job["file"]).str();
@@ -94,7 +137,9 @@ void build_bundle(const Settings& job, llvm::LLVMContext& context) {
         parts.push_back(read_record<Part>(path));
     }
     for (const Part& part : parts) {
-        if (host_layouts.kernels.empty() && !part.kernels.empty()) {
+        if (has_lambdas) {
+            check_lambdas_exist(host_layouts, part, job["file"]);
+        } else if (host_layouts.kernels.empty() && !part.kernels.empty()) {
             refuse("{0} has no debug information on its kernels' parameters, so their layout "
                    "cannot be checked. Does an option turn -g off, or is every ACCEL_KERNEL "
                    "inside an #if?",
@@ -111,16 +156,10 @@ void build_bundle(const Settings& job, llvm::LLVMContext& context) {
     }
 
     Strings objects{job["cpu_form"]};
-    for (const StringRef source : other_sources) {
-        objects.push_back(text("{0}/source_{1}.o", folder, objects.size()));
-        compile_for_cpu(job, host, source.str(), objects.back());
-    }
-    const CpuServices services(objects, job["cpu_runtime"]);
-    for (KernelManifest& kernel : manifest.kernels) {
-        const KernelArguments* on_host =
-            find_kernel_in(host_layouts.kernels, kernel.key, kernel.name_hash);
-        kernel.cpu_uses |=
-            services.of(kernel.key, on_host != nullptr ? on_host->name_hash : kernel.name_hash);
+    if (has_lambdas) {
+        find_services_of_lambdas(manifest);
+    } else {
+        objects = find_cpu_services(job, host, manifest, host_layouts, other_sources.getArrayRef());
     }
 
     objects.push_back(folder + "/bundle.o");

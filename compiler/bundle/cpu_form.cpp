@@ -3,7 +3,6 @@
 #include <accel/detail/registry.hpp>
 
 #include <llvm/Object/Archive.h>
-#include <llvm/Support/FileSystem.h>
 
 namespace accel::cc {
 
@@ -14,9 +13,7 @@ Object open_object(const std::string& path) {
 void compile_for_cpu(const Settings& job, const HostCommand& host, const std::string& source,
                      const std::string& object) {
     // The command's paths may be relative. All of accel-cc's own are absolute.
-    if (const auto error = llvm::sys::fs::set_current_path(host.folder)) {
-        refuse("cannot enter {0}: {1}", host.folder, error.message());
-    }
+    enter_folder(host.folder);
     run(host.words + job.list("cpu_flags") +
         Strings{"-include", job["prelude"], "-c", source, "-o", object});
     // The program's own copy of the source runs its constructors. The source may also include the

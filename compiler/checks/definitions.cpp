@@ -14,12 +14,13 @@ void report_undefined(const llvm::GlobalValue& symbol, const OtherSources& sourc
                       Problems& problems) {
     const StringRef name = symbol.getName();
     const auto* variable = dyn_cast<llvm::GlobalVariable>(&symbol);
+    const bool has_lambdas = sources.are_for_lambdas();
     if (variable != nullptr && variable->hasAttribute(OtherSources::writable_attribute)) {
         problems.add(symbol,
-                     text("{0} is a variable of another source file, and a GPU cannot share it "
-                          "with the host",
-                          readable(symbol)),
-                     "    Make it a constant, or pass it as an argument.\n");
+                     text("{0} is a variable of {1}, and a GPU cannot share it with the host",
+                          readable(symbol), has_lambdas ? "host code" : "another source file"),
+                     has_lambdas ? "    Make it constexpr, or capture a local copy of it.\n"
+                                 : "    Make it a constant, or pass it as an argument.\n");
     } else if (name == "__cxa_throw" || name == "__cxa_allocate_exception" ||
                name == "__cxa_rethrow") {
         problems.add(symbol, "a GPU has no exceptions", "    Call accel::panic instead.\n");

@@ -38,9 +38,35 @@ Frontend::Frontend(const Settings& job)
         }
     }
     command_ = job.list("clang") + job.list("flags") + host_.language +
-               Strings{"-Wno-unknown-warning-option", "-Wno-unused-command-line-argument",
-                       "-U_FORTIFY_SOURCE", "-fno-builtin-printf"} +
-               user_flags + Strings{"-include", job["prelude"]};
+               Strings{"-Wno-unknown-warning-option", "-Wno-unused-command-line-argument"};
+    if (job["architecture"] != "host") {
+        command_ = command_ + Strings{"-U_FORTIFY_SOURCE", "-fno-builtin-printf"} + user_flags +
+                   Strings{"-include", job["prelude"]};
+    }
+}
+
+Strings Frontend::options_for_file() const {
+    if (!has_lambdas()) {
+        return {"-DACCEL_DETAIL_KERNEL_PASS"};
+    }
+    if (job_["architecture"] == "host") {
+        return job_.list("lambda_flags");
+    }
+    // Each pass has to read the same host code, so these follow the host's compiler.
+    const auto lacks = [&](const char* option) {
+        return !llvm::is_contained(host_.code_options, option);
+    };
+    return job_.list("lambda_flags") +
+           (lacks("-fno-exceptions")
+                ? Strings{"-fexceptions", "-D__cpp_exceptions=199711L", "-D__EXCEPTIONS=1"}
+                : Strings{"-fno-exceptions"}) +
+           Strings{lacks("-fno-rtti") ? "-frtti" : "-fno-rtti"} +
+           (lacks("-fopenmp") ? Strings{"-U_OPENMP"} : Strings{});
+}
+
+void Frontend::compile_for_host(const std::string& bitcode) {
+    run(job_.list("clang") + job_.list("host_flags") + host_.language + host_.forced_includes +
+        Strings{"-w", job_["source"], "-o", bitcode});
 }
 
 bool Frontend::is_library(StringRef path) const {
@@ -76,10 +102,11 @@ Outcome Frontend::compile(const Strings& options, const std::string& source,
     return outcome;
 }
 
-std::string Frontend::compile_kernel_file() {
+std::string Frontend::compile_kernel_file(const Strings& more_options) {
     std::string bitcode = job_["stem"] + ".bc";
-    Strings options{"-DACCEL_DETAIL_KERNEL_PASS"};
-    if (!warns_) {
+    Strings options = options_for_file() + more_options;
+    // A file with lambdas has its warnings from the host's pass.
+    if (!warns_ || (has_lambdas() && job_["architecture"] != "host")) {
         options.emplace_back("-w");
     }
     const Outcome whole = compile(options + host_.forced_includes, job_["source"], bitcode);
@@ -95,7 +122,7 @@ std::string Frontend::compile_kernel_file() {
             return word.starts_with(macro);
         });
     options.push_back("-U" + macro.str());
-    if (!has_forced || !compile(options, job_["source"], bitcode).succeeded) {
+    if (!has_forced || has_lambdas() || !compile(options, job_["source"], bitcode).succeeded) {
         throw Refusal(whole.output);
     }
     const StringRef output = whole.output;
@@ -111,7 +138,7 @@ std::string Frontend::compile_kernel_file() {
 }
 
 Outcome Frontend::try_kernel_file(const Strings& options, const std::string& bitcode) {
-    return compile(Strings{"-DACCEL_DETAIL_KERNEL_PASS", "-w"} + host_.forced_includes + options,
+    return compile(options_for_file() + Strings{"-w"} + host_.forced_includes + options,
                    job_["source"], bitcode);
 }
 

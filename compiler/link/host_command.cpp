@@ -69,7 +69,10 @@ HostCommand::HostCommand(const std::string& path) {
     const llvm::Regex is_language(language_option);
     const llvm::Regex is_debug_level("^-g(gdb)?[0-3]?$|^-g(dwarf(-.)?|line-tables-only|mlt)$");
     const Strings plain = unwrapped(words, folder);
-    for (auto at = plain.begin(); at != plain.end(); ++at) {
+    const auto options =
+        std::ranges::find_if(plain, [](StringRef word) { return word.starts_with("-"); });
+    compiler.assign(plain.begin(), options);
+    for (auto at = options; at != plain.end(); ++at) {
         const StringRef word = *at;
         const auto* option = std::ranges::find_if(
             options_with_values, [&](StringRef name) { return word.starts_with(name); });

@@ -14,6 +14,8 @@ struct HostCommand {
     /// The compiler and its options, without the source, the outputs and `-c`.
     Strings words;
 
+    /// The first of those, which name the compiler and what launches it.
+    Strings compiler;
     /// The options that decide what the source means, as clang takes them, with absolute paths.
     Strings language;
     /// Each `-include` and `-imacros`, with its file.

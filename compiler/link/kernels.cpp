@@ -85,6 +85,7 @@ std::vector<Kernel> find_kernels(llvm::Module& module, Layouts& layouts) {
         manifest.name_hash = constant_argument(*begin, 1);
         manifest.max_threads = static_cast<u32>(constant_argument(*begin, 2));
         manifest.name = short_name(function.getName());
+        kernel.identifier = identifier_of(function.getName());
 
         llvm::DISubprogram& entry = *kernel.entry->getSubprogram();
         const llvm::DISubprogram* source = function.getSubprogram();
@@ -114,7 +115,9 @@ void name_entries(llvm::Module& module, std::vector<Kernel>& kernels) {
     for (llvm::CallBase* begin : calls_of(module.getFunction(markers::begin_kernel))) {
         llvm::Function& function = function_begun_by(*begin);
         llvm::Function& entry = *begin->getFunction();
-        std::string symbol = in_ascii(function.getName());
+        Kernel& kernel = *std::ranges::find(kernels, &entry, &Kernel::entry);
+        std::string symbol =
+            kernel.manifest.is_lambda ? kernel.code.symbol : in_ascii(function.getName());
         // One with no definition keeps its name, for the error.
         if (!function.isDeclaration()) {
             function.setName(function.getName() + ".body");
@@ -126,7 +129,6 @@ void name_entries(llvm::Module& module, std::vector<Kernel>& kernels) {
         entry.setVisibility(llvm::GlobalValue::ProtectedVisibility);
         entry.setComdat(nullptr);
 
-        Kernel& kernel = *std::ranges::find(kernels, &entry, &Kernel::entry);
         kernel.code.symbol = symbol;
         if (llvm::DISubprogram* description = entry.getSubprogram()) {
             constexpr unsigned name_operand = 2;

@@ -10,6 +10,8 @@ struct Kernel {
     /// What the image's manifest says of it.
     EntryManifest code;
     llvm::Function* entry = nullptr;
+    /// Its function's name alone.
+    std::string identifier;
     /// The entries of `code.variants`, in the same order.
     std::vector<llvm::Function*> variants;
     /// The size of its Pack.
@@ -23,8 +25,9 @@ std::vector<llvm::Function*> entries_of(llvm::ArrayRef<Kernel> kernels);
 /// `layouts`.
 std::vector<Kernel> find_kernels(llvm::Module& module, Layouts& layouts);
 
-/// Gives each entry its function's symbol, so that a profiler shows that function's name. Nothing
-/// may be linked afterwards, since a call of the function would then reach the entry.
+/// Gives each entry the symbol of its `code`, or else its function's, so that a profiler shows that
+/// function's name. Nothing may be linked afterwards, since a call of the function would then reach
+/// the entry.
 void name_entries(llvm::Module& module, std::vector<Kernel>& kernels);
 
 /// PTX takes nothing else. Each other byte becomes one letter, so a mangled name stays valid.

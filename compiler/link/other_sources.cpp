@@ -8,15 +8,19 @@
 namespace accel::cc {
 namespace {
 
-/// Leaves the functions and the constants. The host initialises and changes its variables, and a
-/// kernel that had a copy of one would silently miss that.
+bool mentions(const std::string& contents, StringRef symbol) {
+    return contents.find(identifier_of(symbol)) != std::string::npos;
+}
+
+} // namespace
+
 void keep_code_and_constants(llvm::Module& module) {
     for (llvm::GlobalVariable& variable : llvm::make_early_inc_range(module.globals())) {
         if (variable.hasAppendingLinkage()) {
             variable.eraseFromParent();
         } else if (!variable.isConstant() && !variable.isDeclaration()) {
             if (variable.hasLocalLinkage()) {
-                variable.setName(variable.getName() + ".local");
+                variable.setName(variable.getName() + OtherSources::local_suffix);
             }
             variable.setInitializer(nullptr);
             variable.setComdat(nullptr);
@@ -25,12 +29,6 @@ void keep_code_and_constants(llvm::Module& module) {
         }
     }
 }
-
-bool mentions(const std::string& contents, StringRef symbol) {
-    return contents.find(identifier_of(symbol)) != std::string::npos;
-}
-
-} // namespace
 
 OtherSources::OtherSources(const Settings& job, Frontend& frontend, llvm::LLVMContext& context)
     : job_(job), frontend_(frontend), context_(context) {}
@@ -61,6 +59,9 @@ void OtherSources::list_sources() {
         }
     }
     std::ranges::for_each(target.list("kernel_files"), add);
+    if (frontend_.has_lambdas()) {
+        std::ranges::for_each(target.list("lambda_files"), add);
+    }
 }
 
 void OtherSources::compile(Source& source) {

@@ -7,12 +7,18 @@
 
 namespace accel::cc {
 
+/// Leaves the functions and the constants. The host initialises and changes its variables, and a
+/// kernel that had a copy of one would silently miss that.
+void keep_code_and_constants(llvm::Module& module);
+
 /// Most sources are for the host alone, so one is compiled only when a kernel lacks a definition
 /// and the source's text has that name.
 class OtherSources {
 public:
     /// Marks a variable that a source defines, and that kernels cannot share with the host.
     static constexpr const char* writable_attribute = "accel-writable-elsewhere";
+    /// Ends the name of such a variable if it is private to its source.
+    static constexpr const char* local_suffix = ".local";
 
     OtherSources(const Settings& job, Frontend& frontend, llvm::LLVMContext& context);
     OtherSources(const OtherSources&) = delete;
@@ -25,6 +31,7 @@ public:
     /// Links what the module needs of the sources that were found.
     void link(llvm::Module& module) const;
 
+    [[nodiscard]] bool are_for_lambdas() const { return frontend_.has_lambdas(); }
     [[nodiscard]] Strings found() const;
     /// Why the sources that have the symbol's name do not compile for the GPU, as whole lines.
     [[nodiscard]] std::string failures_for(StringRef symbol) const;

@@ -9,6 +9,8 @@ namespace accel::cc::markers {
 
 // accel/detail/entry.hpp declares this.
 inline constexpr llvm::StringRef begin_kernel = "accel_begin_kernel";
+// accel/detail/lambda_kernel.hpp declares this.
+inline constexpr llvm::StringRef name_kernel = "accel_name_kernel";
 // accel/detail/markers.hpp declares these.
 inline constexpr llvm::StringRef quantity32 = "accel_quantity32";
 inline constexpr llvm::StringRef quantity64 = "accel_quantity64";

@@ -23,6 +23,12 @@ void write_file(const std::string& path, StringRef bytes) {
     }
 }
 
+void enter_folder(const std::string& path) {
+    if (const auto error = llvm::sys::fs::set_current_path(path)) {
+        refuse("cannot enter {0}: {1}", path, error.message());
+    }
+}
+
 Outcome attempt(const Strings& command) {
     const std::string program = expect(
         llvm::errorOrToExpected(llvm::sys::findProgramByName(command[0])), "find " + command[0]);

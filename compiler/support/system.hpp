@@ -9,6 +9,7 @@ namespace accel::cc {
 
 std::string read_file(const std::string& path);
 void write_file(const std::string& path, StringRef bytes);
+void enter_folder(const std::string& path);
 
 template <class Record>
 void write_record(const std::string& path, Record& record) {

@@ -32,7 +32,23 @@ std::string qualified_name(const llvm::DIScope& scope) {
     return prefix + (prefix.empty() || name.empty() ? "" : "::") + name.str();
 }
 
+bool is_instance(const llvm::DIType* type, StringRef name) {
+    const auto* composite = llvm::dyn_cast_or_null<llvm::DICompositeType>(type);
+    return composite != nullptr && StringRef(qualified_name(*composite)).split('<').first == name;
+}
+
+const llvm::DIType* first_argument(const llvm::DIType& instance) {
+    return cast<llvm::DICompositeType>(instance).getTemplateParams()[0]->getType();
+}
+
 } // namespace
+
+void MetadataReader::read_view(const llvm::DICompositeType& view, Type& type) {
+    const TypeId element = add(first_argument(view));
+    type.members = {{"data", static_cast<TypeId>(types_.size())}};
+    type.is_view = true;
+    types_.push_back({.kind = Type::Kind::pointer, .bytes = sizeof(void*), .element = element});
+}
 
 void MetadataReader::read_composite(const llvm::DICompositeType& composite, Type& type) {
     if (composite.getTag() == llvm::dwarf::DW_TAG_array_type) {
@@ -44,6 +60,10 @@ void MetadataReader::read_composite(const llvm::DICompositeType& composite, Type
     const bool is_enumeration = composite.getTag() == llvm::dwarf::DW_TAG_enumeration_type;
     type.kind = is_enumeration ? Type::Kind::enumeration : Type::Kind::record;
     type.is_object = composite.isTypePassByReference();
+    if (is_instance(&composite, "accel::View")) {
+        read_view(composite, type);
+        return;
+    }
     for (const llvm::DINode* element : composite.getElements()) {
         if (const auto* enumerator = dyn_cast<llvm::DIEnumerator>(element)) {
             const llvm::APInt value = enumerator->getValue().sextOrTrunc(32);
@@ -69,6 +89,10 @@ TypeId MetadataReader::add(const llvm::DIType* type) {
     if (type == nullptr) {
         return 0;
     }
+    // Its bytes are those of its function object.
+    if (is_instance(type, "accel::detail::Captured")) {
+        return add(first_argument(*type));
+    }
     const auto [known, is_new] = known_.try_emplace(type, static_cast<TypeId>(types_.size()));
     const TypeId id = known->second;
     if (!is_new) {
@@ -86,6 +110,7 @@ TypeId MetadataReader::add(const llvm::DIType* type) {
         const llvm::DIType* element = cast<llvm::DIDerivedType>(type)->getBaseType();
         unqualified(element, read.has_const_element);
         read.kind = Type::Kind::pointer;
+        read.is_reference = type->getTag() != llvm::dwarf::DW_TAG_pointer_type;
         read.element = add(element);
         read.name = text("{0}{1}*", read.has_const_element ? "const " : "",
                          read.element != 0 ? types_[read.element].name : "void");
@@ -95,6 +120,25 @@ TypeId MetadataReader::add(const llvm::DIType* type) {
     }
     types_[id] = std::move(read);
     return id;
+}
+
+Layouts read_host_layouts(const llvm::Module& module) {
+    Layouts layouts;
+    MetadataReader reader(layouts.types);
+    for (const llvm::DICompileUnit* unit : module.debug_compile_units()) {
+        for (const llvm::DIGlobalVariableExpression* global : unit->getGlobalVariables()) {
+            // accel/detail/entry.hpp declares it.
+            const llvm::DIType* type = global->getVariable()->getType();
+            if (is_instance(type, "accel::detail::HostArguments")) {
+                const auto parameters = cast<llvm::DICompositeType>(type)->getTemplateParams();
+                const auto* key = llvm::mdconst::extract<llvm::ConstantInt>(
+                    cast<llvm::DITemplateValueParameter>(parameters[0])->getValue());
+                layouts.kernels.push_back(
+                    {key->getZExtValue(), 0, reader.add(parameters[2]->getType())});
+            }
+        }
+    }
+    return layouts;
 }
 
 } // namespace accel::cc

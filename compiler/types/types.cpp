@@ -48,8 +48,8 @@ std::vector<Member> unpack(const Types& types, TypeId pack) {
 }
 
 const Type* pointer_of_span(const Types& types, const Type& type) {
-    constexpr std::array<StringRef, 4> spans{"accel::Span", "accel::Span2D", "accel::Span3D",
-                                             "std::span"};
+    constexpr std::array<StringRef, 6> spans{"accel::Span",   "accel::Span2D", "accel::Span3D",
+                                             "accel::SpanND", "accel::View",   "std::span"};
     const bool is_span = llvm::is_contained(spans, StringRef(type.name).split('<').first);
     return is_span ? first_pointer(types, type) : nullptr;
 }

@@ -49,14 +49,17 @@ struct Type {
     /// These two are for a pointer or an array.
     TypeId element = 0;
     bool has_const_element = false;
+    bool is_reference = false;
     std::vector<Member> members;
     std::vector<Enumerator> enumerators;
     /// A record with a constructor or a destructor that forbids copying it as bytes.
     bool is_object = false;
+    /// A View has one member, for the pointer through which a kernel uses it.
+    bool is_view = false;
 
     auto fields() {
-        return std::tie(kind, name, bytes, element, has_const_element, members, enumerators,
-                        is_object);
+        return std::tie(kind, name, bytes, element, has_const_element, is_reference, members,
+                        enumerators, is_object, is_view);
     }
 };
 
@@ -98,6 +101,7 @@ public:
 
 private:
     void read_composite(const llvm::DICompositeType& composite, Type& type);
+    void read_view(const llvm::DICompositeType& view, Type& type);
 
     Types& types_;
     llvm::DenseMap<const llvm::DIType*, TypeId> known_;
@@ -105,5 +109,7 @@ private:
 
 /// Reads the debug information of a kernel file's CPU form.
 Layouts read_host_layouts(const llvm::object::ObjectFile& object);
+/// The same for the host's code of a file with lambdas.
+Layouts read_host_layouts(const llvm::Module& module);
 
 } // namespace accel::cc

@@ -3,6 +3,10 @@
 #pragma once
 #pragma GCC system_header
 
+#if defined(__x86_64__) && (defined(__NVPTX__) || defined(__AMDGCN__))
+#include "gpu/host_long_double.hpp"
+#endif
+
 #include <bits/c++config.h>
 
 // libstdc++'s precompiled std::string is absent on a GPU, and on the CPU it would allocate from the
@@ -25,8 +29,11 @@ namespace accel::detail {
 // <mutex> then declares no variable of a thread's own, which a GPU lacks.
 #undef _GLIBCXX_HAVE_TLS
 
-// A GPU's stack frames have a fixed size. Without alloca, libraries such as Eigen use the heap.
+// A GPU's stack frames have a fixed size. Without alloca, libraries such as Eigen use the heap. The
+// host code around a lambda may need it.
+#ifndef ACCEL_DETAIL_LAMBDAS
 #define _ALLOCA_H 1
+#endif
 #endif
 
 #ifdef __NVPTX__

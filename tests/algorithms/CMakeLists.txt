@@ -5,17 +5,24 @@ target_link_libraries(algorithms_kernels PUBLIC accel::algorithms)
 accel_add_kernels(algorithms_kernels edge_kernels.hpp kernels.hpp)
 
 add_executable(algorithms_test block_test.cpp contract_test.cpp device_test.cpp
-    ended_threads_test.cpp nan_test.cpp widening_test.cpp)
+    ended_threads_test.cpp lookup_test.cpp nan_test.cpp random_test.cpp sort_test.cpp view_test.cpp
+    widening_test.cpp)
 target_link_libraries(algorithms_test PRIVATE algorithms_kernels accel_internal accel_doctest_main)
 # The many instances of the checks take longer to optimise than to run.
 target_compile_options(algorithms_test PRIVATE -Og)
 accel_unify(algorithms_test)
 
-accel_test_on_devices(algorithms_test cpu cpu_wave64 gfx1100_emulated gfx942_emulated)
+add_executable(lambdas_test lambdas/plain.cpp)
+target_link_libraries(lambdas_test PRIVATE algorithms_kernels accel_internal accel_doctest_main)
+target_compile_options(lambdas_test PRIVATE $<IF:$<BOOL:${ACCEL_QUICK_BUILD}>,-O0,-O1>)
+accel_add_sources(lambdas_test lambdas/loops_test.cpp lambdas/operators_test.cpp)
 
-# On the default device.
-add_test(NAME algorithms.huge COMMAND algorithms_test --test-suite=huge --no-skip)
-set_tests_properties(algorithms.huge PROPERTIES SKIP_REGULAR_EXPRESSION "skipped: ")
+foreach(name algorithms lambdas)
+    accel_test_on_devices(${name}_test cpu cpu_wave64 gfx1100_emulated gfx942_emulated)
+    # On the default device.
+    add_test(NAME ${name}.huge COMMAND ${name}_test --test-suite=huge --no-skip)
+    set_tests_properties(${name}.huge PROPERTIES SKIP_REGULAR_EXPRESSION "skipped: ")
+endforeach()
 
 find_package(Python3 3.10 QUIET COMPONENTS Interpreter)
 if(ACCEL_HAS_HIP AND ACCEL_HIP_ARCHITECTURES AND Python3_FOUND)

@@ -96,11 +96,23 @@ TEST_CASE("a scan looks back over several waves' worth of tiles") {
     }
 }
 
+TEST_CASE("an output that overlaps an input in part is refused, and nothing is written") {
+    const auto values = random_values<int>(9);
+    auto data = device().upload(values).value();
+    const auto low = data.view(0, 8).value();
+    const auto high = data.view(1, 8).value();
+    const char* const text = "the output and an input overlap";
+    CHECK(is_refused(accel::transform(device(), low, high, low, accel::Plus{}), text));
+    CHECK(is_refused(accel::transform(device(), high, low, low, accel::Plus{}), text));
+    CHECK(is_refused(accel::inclusive_scan(device(), low, high), text));
+    CHECK(is_refused(accel::exclusive_scan(device(), high, low), text));
+    CHECK((data.download().value() == values));
+}
+
 // Its own test, so that a device that cannot run it reports a skip.
 TEST_CASE("lengths past 2^32" * doctest::test_suite("huge") * doctest::skip()) {
     const std::size_t length = (std::size_t{1} << 32) + 12'345;
-    if (is_cpu() || is_emulated() || device().memory_usage().value().free < 5 * length) {
-        std::puts("skipped: this needs a real GPU with 20 GiB free");
+    if (!has_room_for(20)) {
         return;
     }
     auto data = device().allocate<unsigned>(length, accel::uninitialized).value();

@@ -7,18 +7,6 @@ namespace {
 /// The CPU also runs the GPUs' style, at lengths that its fibers get through quickly.
 bool also_cooperative(std::size_t length) { return is_cpu() && length != 0 && length < 100'000; }
 
-/// Calls `check(length, offset)` for aligned and unaligned ranges of many lengths.
-template <class Check>
-void for_each_range(std::size_t tile, Check check) {
-    for (const std::size_t length : lengths(tile)) {
-        for (const std::size_t offset : {0UL, 1UL}) {
-            CAPTURE(length);
-            CAPTURE(offset);
-            check(length, offset);
-        }
-    }
-}
-
 template <class T, class Op>
 void check_reduce(Op op) {
     using Kernel = ReduceFor<T, Op>;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <accel/algorithms.hpp>
+#include <accel/view_nd.hpp>
 
 /// x -> scale * x + shift, modulo 2^32. Composition does not commute.
 struct Affine {
@@ -56,6 +57,13 @@ struct Scale {
 struct Pair {
     Affine operator()(std::uint32_t a, std::uint16_t b) const { return {a, b}; }
 };
+
+inline void combine_arrays(accel::Span2D<const int> plane, accel::Span3D<const int> cube,
+                           accel::SpanND<int, 4> out) {
+    const auto i = accel::index();
+    out(1, 1, 0, i) = 1000 * plane(1, i) + cube(1, 1, i);
+}
+ACCEL_KERNEL(combine_arrays);
 
 ACCEL_REDUCE(Affine, Compose);
 ACCEL_SCAN(Affine, Compose);

@@ -1,6 +1,6 @@
 // The way of a kernel file from source to the object with its variants for the CPU.
 #include "commands.hpp"
-#include "link/frontend.hpp"
+#include "lambdas/lambdas.hpp"
 #include "link/modules.hpp"
 #include "passes/passes.hpp"
 #include "targets/cpu/cpu.hpp"
@@ -59,6 +59,7 @@ private:
         module_ = read_module(bitcode, context_);
         machine_ = make_machine(llvm::Triple(module_->getTargetTriple()).str(), "x86-64", "");
         std::vector<Kernel> kernels = find_kernels(*module_, part_.layouts);
+        name_lambdas(*module_, kernels);
         for (const Kernel& kernel : kernels) {
             part_.kernels.push_back(kernel.manifest);
             part_.entries.push_back({.obstacle = find_early_obstacle(*kernel.entry)});

@@ -14,9 +14,9 @@ constexpr const char* option_against_variants =
     "|--?coverage|-pg$|-m(32|x32|fpmath|long-double|no-sse|ms-bitfields|align-double|recip))";
 
 /// The options alone do not tell, because a compiler may be built to assume a recent processor.
-bool has_fused_instructions(const std::string& compiler, const Strings& processor) {
+bool has_fused_instructions(const Strings& compiler, const Strings& processor) {
     const Outcome macros =
-        attempt(Strings{compiler, "-dM", "-E", "-x", "c++", "/dev/null"} + processor);
+        attempt(compiler + Strings{"-dM", "-E", "-x", "c++", "/dev/null"} + processor);
     const StringRef output = macros.output;
     return !macros.succeeded || output.contains("__FMA") || output.contains("__AVX512F__");
 }
@@ -39,7 +39,7 @@ HostOptions::HostOptions(const HostCommand& host) {
             processor.push_back(word.str());
         }
     }
-    may_fuse = contracts && has_fused_instructions(host.words.front(), processor);
+    may_fuse = contracts && has_fused_instructions(host.compiler, processor);
     if (!is_optimised && obstacle.empty()) {
         obstacle = "the target is not optimised";
     }

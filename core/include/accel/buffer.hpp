@@ -4,8 +4,7 @@
 // stream, waits for it, and dropped memory is not reused until its work has ended.
 #pragma once
 
-#include <accel/detail/entry.hpp>
-#include <accel/detail/handles.hpp>
+#include <accel/detail/captures.hpp>
 #include <accel/span.hpp>
 
 #include <vector>
@@ -39,6 +38,11 @@ Result<OwnedBytes> part_of(const OwnedBytes& whole, std::size_t offset, std::siz
 void expose(Allocation* allocation) noexcept;
 Result<void*> host_address(Bytes bytes);
 Error host_out_of_memory(std::size_t bytes);
+Result<> read_element(Bytes from, std::size_t index, void* to, std::size_t element_size);
+Result<> resize(OwnedBytes& bytes, std::size_t count, std::size_t element_size);
+
+template <class T, class Data, class Axes>
+class Indexed;
 
 /// What Buffer and View share. `Read` is the element as a const handle gives it.
 template <class T, class Read>
@@ -63,11 +67,18 @@ public:
         static_assert(!std::is_same_v<value_type, bool>,
                       "std::vector<bool> is packed: accel::copy into an array of bool");
         std::vector<value_type> values;
-        if (!resize(values)) {
+        if (!make_room(values)) {
             return host_out_of_memory(state_.size);
         }
         ACCEL_TRY(copy(nullptr, state_.borrow(), {nullptr, values.data(), state_.size}, sizeof(T)));
         return values;
+    }
+
+    /// As download(), for one element.
+    Result<value_type> read(std::size_t index) const {
+        alignas(T) std::byte bytes[sizeof(T)];
+        ACCEL_TRY(read_element(state_.borrow(), index, bytes, sizeof(T)));
+        return *std::launder(reinterpret_cast<value_type*>(bytes));
     }
 
     /// Waits for the work that uses these elements, and gives the host direct access to them. For
@@ -111,11 +122,13 @@ private:
     }
 
     [[nodiscard]] T* exposed() const noexcept {
-        expose(state_.owner.get());
+        if (Allocation* const owner = state_.owner.get()) {
+            expose(owner);
+        }
         return static_cast<T*>(state_.address);
     }
 
-    bool resize(std::vector<value_type>& values) const {
+    bool make_room(std::vector<value_type>& values) const {
 #ifdef __cpp_exceptions
         try {
             values.resize(size());
@@ -141,6 +154,13 @@ public:
     Buffer() = default;
     Buffer(Buffer&&) noexcept = default;
     Buffer& operator=(Buffer&&) noexcept = default;
+
+    /// Moves to new memory of the same kind, which has as many of the old elements as fit, and then
+    /// zeros. Views that exist keep the old memory. After an error the buffer is as it was.
+    Result<> resize(std::size_t count) {
+        static_assert(!std::is_const_v<T>, "a buffer of const elements cannot be resized");
+        return detail::resize(detail::Access::state(*this), count, sizeof(T));
+    }
 
 private:
     friend detail::Access;
@@ -193,21 +213,85 @@ Bytes bytes_of(M& memory) {
 } // namespace detail
 
 /// All or part of a Buffer, usable wherever one is. It is cheap to copy, and keeps the memory
-/// alive.
+/// alive. A lambda that captures one by value can index it: see <accel/parallel.hpp>.
 template <class T>
 class View : public detail::Elements<T, T> {
+    using Base = detail::Elements<T, T>;
+
 public:
     View() = default;
+    View(const View& other) noexcept : View(other, other.reach_ == 0 && detail::is_capturing()) {}
+    View(View&& other) noexcept : Base(std::move(other)), reach_(std::exchange(other.reach_, 0)) {}
+    View& operator=(const View&) = default;
+    View& operator=(View&& other) noexcept {
+        reach_ = std::exchange(other.reach_, 0);
+        Base::operator=(std::move(other));
+        return *this;
+    }
+    ~View() = default;
 
     template <detail::DeviceRange M>
         requires(std::is_convertible_v<detail::ElementOf<M> (*)[], T (*)[]> &&
                  !std::is_same_v<std::remove_cvref_t<M>, View>)
     View(M&& memory) // NOLINT(bugprone-forwarding-reference-overload)
-        : detail::Elements<T, T>(detail::Access::state(memory)) {}
+        : Base(detail::Access::state(memory)) {
+        if constexpr (requires { memory.reach_; }) {
+            reach_ = memory.reach_;
+        }
+    }
+
+    /// In a kernel, a checked element, as of a Span. Anywhere else it throws accel::Exception.
+    [[gnu::always_inline]] T& operator[](detail::Index index) const {
+        if (!ACCEL_DETAIL_HAS_MARKERS && index.value >= reach_) [[unlikely]] {
+            require_kernel(index.place);
+        }
+        return address()[index.below(reach_)];
+    }
+
+#ifdef ACCEL_DETAIL_LAMBDAS
+    /// On the same terms. Other files lack it, since it could make a call of theirs ambiguous.
+    template <class U>
+        requires std::is_convertible_v<T (*)[], U (*)[]>
+    operator Span<U>() const {
+        require_kernel({"", 0});
+        return {address(), reach_};
+    }
+#endif
 
 private:
     friend detail::Access;
-    explicit View(detail::OwnedBytes bytes) : detail::Elements<T, T>(std::move(bytes)) {}
+    template <class>
+    friend class View;
+    template <class, class, class>
+    friend class detail::Indexed;
+
+    explicit View(detail::OwnedBytes bytes) : Base(std::move(bytes)) {}
+
+    View(const View& other, bool is_for_launch) noexcept
+        : Base(is_for_launch ? detail::OwnedBytes{{}, other.bytes().address, other.bytes().size}
+                             : other.bytes()),
+          reach_(is_for_launch ? other.size() : other.reach_) {
+        if (is_for_launch) {
+            detail::report_view({other.bytes().borrow(),
+                                 std::is_const_v<T> ? detail::Use::read : detail::Use::update});
+        }
+    }
+
+    [[nodiscard]] const detail::OwnedBytes& bytes() const { return detail::Access::state(*this); }
+    [[nodiscard]] T* address() const { return static_cast<T*>(bytes().address); }
+
+    /// accel-cc has refused the lambdas that could fail this.
+    [[gnu::always_inline]] void require_kernel(detail::Place place) const {
+        if (!ACCEL_DETAIL_HAS_MARKERS && reach_ == 0 && bytes().size != 0) [[unlikely]] {
+            detail::fail_with(detail::Fault::view_not_captured, place);
+        }
+    }
+
+    /// The elements that can be indexed: all in a launch's copy of a lambda, and otherwise none.
+    std::size_t reach_ = 0;
 };
+
+template <detail::DeviceRange M>
+View(M&&) -> View<detail::ElementOf<M>>;
 
 } // namespace accel

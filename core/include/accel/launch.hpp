@@ -39,6 +39,11 @@ Result<KernelAttributes> attributes(const Device& device, const KernelRecord& ke
 Result<std::uint32_t> occupancy(const Device& device, const KernelRecord& kernel, Block block,
                                 std::size_t shared_bytes);
 
+/// Calls `run(body, stream)` with a stream that nothing else uses, and waits for it. It is for work
+/// of several launches. The stream must not be kept.
+Result<> run_in_order(const Device& device, Result<> (*run)(const void* body, const Stream&),
+                      const void* body);
+
 template <auto F>
 concept Declared = requires { declaration_of(Function<F>{}); };
 

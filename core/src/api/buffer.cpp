@@ -82,10 +82,46 @@ Result<OwnedBytes> part_of(const OwnedBytes& whole, std::size_t offset, std::siz
                       count * element_size};
 }
 
-void expose(Allocation* allocation) noexcept {
-    if (allocation != nullptr) {
-        allocation->is_exposed.store(true, std::memory_order_relaxed);
+Result<> read_element(Bytes from, std::size_t index, void* to, std::size_t element_size) {
+    if (index >= from.size / element_size) {
+        return fail(ErrorKind::invalid_argument, "index {} is out of range for size {}",
+                    static_cast<std::int64_t>(index), from.size / element_size);
     }
+    std::byte* const element = static_cast<std::byte*>(from.address) + index * element_size;
+    return copy(nullptr, {from.owner, element, element_size}, {nullptr, to, element_size},
+                element_size);
+}
+
+Result<> resize(OwnedBytes& bytes, std::size_t count, std::size_t element_size) {
+    if (count == bytes.size / element_size) {
+        return success();
+    }
+    if (!bytes.owner) {
+        return fail(ErrorKind::invalid_argument,
+                    "this Buffer belongs to no device, and cannot be resized: allocate it first");
+    }
+    const DeviceMemory& device = bytes.owner->device();
+    const MemoryKind kind = bytes.owner->kind();
+    const Memory memory = kind == MemoryKind::device   ? Memory::device
+                          : kind == MemoryKind::pinned ? Memory::pinned
+                                                       : Memory::managed;
+    return device.gate.call([&]() -> Result<> {
+        ACCEL_TRY(OwnedBytes moved,
+                  allocate(device, {count, element_size, 1, memory, false}, nullptr));
+        const std::size_t kept = std::min(bytes.size, moved.size);
+        ACCEL_TRY(copy(nullptr, {bytes.borrow().owner, bytes.address, kept},
+                       {moved.borrow().owner, moved.address, kept}, element_size));
+        if (moved.size > kept) {
+            ACCEL_TRY(const OwnedBytes rest, part_of(moved, kept, moved.size - kept, 1));
+            ACCEL_TRY(zeroing(rest).now());
+        }
+        bytes = std::move(moved);
+        return success();
+    });
+}
+
+void expose(Allocation* allocation) noexcept {
+    allocation->is_exposed.store(true, std::memory_order_relaxed);
 }
 
 Result<void*> host_address(Bytes bytes) {

@@ -3,6 +3,8 @@
 
 namespace accel::detail {
 
+__thread CapturedViews* captured_views = nullptr;
+
 [[gnu::flatten]] Result<> launch(Destination destination, const KernelRecord& kernel,
                                  const LaunchSize& size, const void* values, Bindings& bindings) {
     const Arguments arguments{&values, bindings};
@@ -16,6 +18,18 @@ namespace accel::detail {
     }
     return call(Access::state(*destination.stream).get(), "Stream",
                 [&](StreamState& stream) { return launch_embedded(stream.device, &stream); });
+}
+
+Result<> run_in_order(const Device& device, Result<> (*run)(const void* body, const Stream&),
+                      const void* body) {
+    return call(device, [&](DeviceState& state) {
+        return state.queues.run([&](Queue& queue) {
+            // These pointers own nothing.
+            StreamState stream{state, {std::shared_ptr<void>(), &queue}, &queue};
+            return run(body, Access::make<Stream>(
+                                 std::shared_ptr<StreamState>(std::shared_ptr<void>(), &stream)));
+        });
+    });
 }
 
 Result<> preload(const Device& device, std::initializer_list<const KernelRecord*> kernels) {

@@ -78,6 +78,10 @@ Result<> EmbeddedKernels::bind(const KernelRecord& record, LoadedKernel& kernel)
     const Manifest& manifest = file->bundle.manifest;
     const KernelManifest* listed = find_kernel_in(manifest.kernels, record.key, record.name_hash);
     kernel.name = record.name;
+    if (listed != nullptr && listed->is_lambda) {
+        kernel.name = listed->name;
+        kernel.captured_addresses = listed->addresses;
+    }
     kernel.variants.reports = settings_.reports;
     kernel.parameters = {{0, 0, record.cpu.argument_bytes}};
     if (device_.modules == nullptr) {

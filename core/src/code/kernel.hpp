@@ -52,6 +52,7 @@ public:
     FunctionHandle handle = nullptr;
     Variants variants;
     std::vector<ParameterSource> parameters;
+    std::span<const CapturedAddress> captured_addresses;
     KernelAttributes attributes;
     /// What a foreign kernel demands of every launch, as in ImageKernel.
     RequiredSize required_block = {};

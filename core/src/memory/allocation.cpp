@@ -86,7 +86,8 @@ Result<OwnedBytes> allocate(const DeviceMemory& device, const AllocationRequest&
         ACCEL_TRY(require(device.info.capabilities.managed_memory, "managed memory", device.info));
     }
     if (bytes == 0) {
-        return OwnedBytes{};
+        return OwnedBytes{device.gate.share(std::make_unique<Allocation>(device, kind, nullptr),
+                                            Drop::never_waits)};
     }
     ACCEL_TRY(device.pool.check_possible(kind, bytes));
     return device.pool.retrying([&]() -> Result<OwnedBytes> {

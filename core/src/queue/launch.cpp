@@ -3,6 +3,8 @@
 
 #include <fmt/format.h>
 
+#include <cstring>
+
 namespace accel::detail {
 namespace {
 
@@ -52,9 +54,34 @@ Result<bool> is_mistake(MemoryDriver& driver, const RawAddress& raw, bool doubts
     return reaches_host;
 }
 
+/// The same for the pointers among a lambda's captures.
+[[gnu::noinline]] Result<bool> check_captures(MemoryDriver& driver, const LoadedKernel& kernel,
+                                              const void* pack) {
+    bool reaches_host = false;
+    for (const CapturedAddress& capture : kernel.captured_addresses) {
+        RawAddress raw{nullptr, 0, RawAddress::Kind::numbers};
+        std::memcpy(&raw.address, static_cast<const std::byte*>(pack) + capture.offset,
+                    sizeof raw.address);
+        if (raw.address == nullptr) {
+            continue;
+        }
+        ACCEL_TRY(const Reach reach, driver.reach_of(raw.address));
+        reaches_host |= reach == Reach::both;
+        ACCEL_TRY(const bool is_refused,
+                  reach == Reach::host_only ? is_mistake(driver, raw, true) : false);
+        if (is_refused) {
+            return fail(ErrorKind::invalid_argument,
+                        "the capture `{}` points to host memory that this device cannot reach: "
+                        "capture a View of a buffer",
+                        capture.name);
+        }
+    }
+    return reaches_host;
+}
+
 /// Returns whether the host can write to memory that the kernel is given.
 Result<bool> check_arguments(const DeviceMemory& device, const LoadedKernel& kernel,
-                             const Bindings& bindings) {
+                             const Bindings& bindings, const void* pack) {
     if (bindings.has_misfit) [[unlikely]] {
         return misfit_error(*bindings.misfit);
     }
@@ -65,6 +92,10 @@ Result<bool> check_arguments(const DeviceMemory& device, const LoadedKernel& ker
     }
     if (bindings.address_count != 0) {
         ACCEL_TRY(const bool reaches_more, check_addresses(device.driver, kernel, bindings));
+        reaches_host |= reaches_more;
+    }
+    if (!kernel.captured_addresses.empty()) {
+        ACCEL_TRY(const bool reaches_more, check_captures(device.driver, kernel, pack));
         reaches_host |= reaches_more;
     }
     return reaches_host;
@@ -143,7 +174,8 @@ private:
     const DeviceMemory& device = target.device().memory;
     const Bindings& bindings = arguments.bindings;
     ACCEL_TRY(const Geometry geometry, kernel.plan(size));
-    const Result<bool> reaches_host = check_arguments(device, kernel, bindings);
+    const void* const pack = kernel.is_foreign() ? nullptr : arguments.values[0];
+    const Result<bool> reaches_host = check_arguments(device, kernel, bindings, pack);
     if (!reaches_host) [[unlikely]] {
         return prefixed("cannot launch " + kernel.name, reaches_host.error());
     }
@@ -151,7 +183,6 @@ private:
         return success();
     }
 
-    const void* const pack = kernel.is_foreign() ? nullptr : arguments.values[0];
     const Form form = kernel.form_for(geometry, pack, reaches_host.assume_value());
     const LaunchRequest request{form.handle,           form.grid, geometry.block,
                                 geometry.shared_bytes, nullptr,   form.may_start_early};

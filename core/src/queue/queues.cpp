@@ -45,7 +45,7 @@ Result<std::shared_ptr<Queue>> Queues::borrow(StreamHandle handle) {
     return queue;
 }
 
-Result<> Queues::run(FunctionRef<Result<>(Target&)> submit) {
+Result<> Queues::run(FunctionRef<Result<>(Queue&)> submit) {
     std::unique_ptr<Queue> queue;
     if (const std::lock_guard lock(mutex_); !idle_.empty()) {
         queue = std::move(idle_.back());

@@ -17,7 +17,7 @@ public:
     Result<std::shared_ptr<Queue>> borrow(StreamHandle handle);
 
     /// Calls `submit` with an idle queue that no other caller shares, and waits for it.
-    Result<> run(FunctionRef<Result<>(Target&)> submit);
+    Result<> run(FunctionRef<Result<>(Queue&)> submit);
 
     /// Ends the kept queues that are idle, with their threads and their pinned memory.
     void trim();

@@ -57,6 +57,13 @@ std::string fault_text(Fault fault, u64 a, u64 b) {
         return to_text("accel has wrongly dropped the check of index {} for size {}. Please report "
                        "this, and meanwhile set ACCEL_VARIANTS=off",
                        static_cast<std::int64_t>(a), b);
+    case Fault::view_not_captured:
+        return "a View can be indexed only in a kernel, by a lambda that has captured it by value. "
+               "On the host, use read() or download()";
+    case Fault::no_order:
+        return "the comparator is not a strict weak order for these keys. Is one of them a NaN?";
+    case Fault::abandoned:
+        return "an earlier launch has failed, so the sort cannot go on";
     default:
         return "the kernel overwrote the record of its failure";
     }

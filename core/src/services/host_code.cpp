@@ -1,6 +1,7 @@
 // The device library as host code sees it, when it calls a function that it shares with a kernel.
 // It acts as a launch of one thread: text goes to the standard output, and a failure throws. Where
-// a kernel on the CPU has called that host code, all but the text belongs to the kernel's thread.
+// a kernel on the CPU has called that host code, all but the text belongs to the kernel's thread. A
+// lambda on the CPU is itself host code, and its text is the kernel's too.
 #include "base/errors.hpp"
 #include "base/threads.hpp"
 #include "services/faults.hpp"
@@ -12,7 +13,12 @@
 #include <array>
 #include <cstdlib>
 #include <cstring>
+#include <optional>
 #include <thread>
+
+// <cassert> declares it only without NDEBUG.
+extern "C" [[noreturn]] void __assert_fail(const char* condition, const char* file, unsigned line,
+                                           const char* function) noexcept;
 
 namespace accel::detail {
 namespace {
@@ -46,6 +52,21 @@ std::string finish(Message& message) {
     throw_error(
         fail(ErrorKind::panic, "host code panicked at {}:{}: {}", place.file, place.line, text));
 }
+
+/// A thread ends without unwinding, so its last words must own no memory.
+class LastWords {
+public:
+    explicit LastWords(std::string_view text) : length_(text.copy(text_.data(), text_.size())) {}
+
+    /// It does not return.
+    void panic(Place place) const {
+        running_kernel->panic(text_.data(), length_, place.file, place.line);
+    }
+
+private:
+    std::array<char, sizeof(FaultRecord::message)> text_;
+    std::size_t length_ = 0;
+};
 
 [[noreturn]] void throw_outside_kernel(std::string_view what) {
     throw_error(fail(ErrorKind::invalid_argument, "{} exists only in a kernel", what));
@@ -90,7 +111,14 @@ void put_bytes(Message& message, const char* text, u64 length) {
     std::copy_n(text, length, reinterpret_cast<char*>(words.data() + start));
 }
 
-void end_text(Message& message) { write_to_stdout(finish(message)).value(); }
+void end_text(Message& message) {
+    const std::string text = finish(message);
+    if (running_kernel != nullptr && running_kernel->print != nullptr) {
+        running_kernel->print(text.data(), text.size());
+    } else {
+        write_to_stdout(text).value();
+    }
+}
 
 bool begin_panic(Message& message, const char* file, u32 line) {
     collected(message).place = {file, line};
@@ -100,10 +128,8 @@ bool begin_panic(Message& message, const char* file, u32 line) {
 void end_panic(Message& message) {
     const Place place = collected(message).place;
     if (running_kernel != nullptr) {
-        // The thread ends without unwinding, so the text must own no memory by then.
-        std::array<char, sizeof(FaultRecord::message)> text;
-        const std::size_t length = finish(message).copy(text.data(), text.size());
-        running_kernel->panic(text.data(), length, place.file, place.line);
+        const LastWords words(finish(message));
+        words.panic(place);
     }
     throw_panic(place, finish(message));
 }
@@ -113,6 +139,30 @@ void report_fault(Context*, u32, u32, Fault fault, const char* file, u32 line, u
         running_kernel->fail(fault, file, line, a, b);
     }
     throw_panic({file, line}, fault_text(fault, a, b));
+}
+
+/// accel/detail/lambda_kernel.hpp declares it.
+void run_host_threads(decltype(CpuKernel::run) run, const CpuBlock& block, const void* arguments,
+                      u64 begin, const u64& end) {
+    std::optional<LastWords> thrown;
+    try {
+        run(block, arguments, begin, end);
+        return;
+    } catch (const std::exception& exception) {
+        thrown.emplace(exception.what());
+    } catch (...) {
+        thrown.emplace("an exception was thrown");
+    }
+    thrown->panic({"", 0});
+}
+
+/// accel_add_sources makes `assert` call this.
+extern "C" [[noreturn]] void accel_assert_fail(const char* condition, const char* file,
+                                               unsigned line, const char* function) noexcept {
+    if (running_kernel != nullptr) {
+        panic_at({file, line}, "assertion failed: {}", condition);
+    }
+    __assert_fail(condition, file, line, function);
 }
 
 u64 open_call(Calls&) { throw_outside_kernel("a HostFunction"); }

@@ -5,6 +5,10 @@
 
 namespace accel::detail {
 
+// lambda_file.hpp defines this.
+extern "C" [[gnu::weak, gnu::visibility("hidden")]] void accel_print_text(const char* text,
+                                                                          std::size_t length);
+
 extern const CpuRuntime this_runtime;
 constinit const CpuRuntime this_runtime{
     .fail_launch = fail_launch,
@@ -18,6 +22,7 @@ constinit const CpuRuntime this_runtime{
                u64 b) { fail_with(fault, {file, line}, a, b); },
     .panic = [](const char* text, std::size_t length, const char* file,
                 u32 line) { panic_at({file, line}, "{}", std::string_view(text, length)); },
+    .print = accel_print_text,
 };
 
 } // namespace accel::detail

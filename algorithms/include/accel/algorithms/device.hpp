@@ -6,10 +6,14 @@
 //
 // With Plus, Min or Max, reduce and exclusive_scan also take an initial value or an output of a
 // wider number type than the elements', and then accumulate in the widest of the three.
+//
+// In a file of accel_add_sources an operator may be a lambda, and nothing needs a declaration. Such
+// a reduce or scan may also accumulate in another type, to which it converts each element.
 #pragma once
 
+#include <accel/algorithms/detail/checks.hpp>
+#include <accel/algorithms/detail/converting.hpp>
 #include <accel/algorithms/detail/dispatch.hpp>
-#include <accel/algorithms/detail/lengths.hpp>
 #include <accel/algorithms/detail/selection.hpp>
 #include <accel/algorithms/detail/widening.hpp>
 
@@ -20,8 +24,8 @@ template <detail::algorithms::DeviceOrStream Where, detail::algorithms::Input In
           detail::algorithms::Output Out, class Op>
 Result<> transform(const Where& where, In&& in, Out&& out, const Op& op) {
     using namespace detail::algorithms;
-    ACCEL_TRY(check_length(where, "transform", "output", out.size(), in.size()));
-    using Kernel = Transform<Op, ValueOf<Out>, ValueOf<In>>;
+    ACCEL_TRY(check_output(where, "transform", in, out));
+    using Kernel = Transform<detail::Crossing<Op>, ValueOf<Out>, ValueOf<In>>;
     return run_transform<Kernel>(where, style_for(where), op, out, in);
 }
 
@@ -31,7 +35,8 @@ template <detail::algorithms::DeviceOrStream Where, detail::algorithms::Input A,
 Result<> transform(const Where& where, A&& a, B&& b, Out&& out, const Op& op) {
     using namespace detail::algorithms;
     ACCEL_TRY(check_length(where, "transform", "second input", b.size(), a.size()));
-    ACCEL_TRY(check_length(where, "transform", "output", out.size(), a.size()));
+    ACCEL_TRY(check_output(where, "transform", a, out));
+    ACCEL_TRY(check_output(where, "transform", b, out));
     using Kernel = TransformFor<Op, ValueOf<Out>, ValueOf<A>, ValueOf<B>>;
     return run_transform<Kernel>(where, style_for(where), as<typename Kernel::Operator>(op), out, a,
                                  b);
@@ -87,15 +92,45 @@ auto reduce(const Device& device, In&& in, const Initial& initial, const Op& op 
         device, [&](auto& out) { return accel::reduce(device, in, out, initial, op); }));
 }
 
+/// As the first reduce, in the type of `out`, which is not the elements'.
+template <detail::algorithms::DeviceOrStream Where, detail::algorithms::Input In,
+          detail::algorithms::Output Out, class Op>
+    requires detail::algorithms::Converts<detail::ValueOf<In>, detail::ValueOf<Out>, Op>
+Result<> reduce(const Where& where, In&& in, Out&& out, const detail::ValueOf<Out>& initial,
+                const Op& op) {
+    using namespace detail::algorithms;
+    ACCEL_TRY(check_length(where, "reduce", "output", out.size(), 1));
+    return reduce_converting(where, in, out, initial, op);
+}
+
+/// Returns a total of the type of `initial`, which is a wider number or else no element at all.
+template <detail::algorithms::Input In, class Initial, class Op>
+    requires detail::algorithms::ConvertsForInitial<detail::ValueOf<In>, Initial, Op>
+Result<Initial> reduce(const Device& device, In&& in, const Initial& initial, const Op& op) {
+    using namespace detail::algorithms;
+    return fetch_result<Initial>(
+        device, [&](auto& out) { return reduce_converting(device, in, out, initial, op); });
+}
+
 /// out[i] = in[0], ..., in[i] combined.
 template <detail::algorithms::DeviceOrStream Where, detail::algorithms::Input In,
           detail::algorithms::OutputFor<In> Out, class Op = Plus>
 Result<> inclusive_scan(const Where& where, In&& in, Out&& out, const Op& op = {}) {
     using namespace detail::algorithms;
-    ACCEL_TRY(check_length(where, "inclusive_scan", "output", out.size(), in.size()));
+    ACCEL_TRY(check_output(where, "inclusive_scan", in, out));
     using Kernel = ScanFor<ValueOf<In>, Op>;
     return run_scan<Kernel>(where, style_for(where), in, out, {},
                             as<typename Kernel::Operator>(op));
+}
+
+/// As above, in the type of `out`, which is not the elements'.
+template <detail::algorithms::DeviceOrStream Where, detail::algorithms::Input In,
+          detail::algorithms::Output Out, class Op = Plus>
+    requires detail::algorithms::ConvertsTo<detail::ValueOf<In>, detail::ValueOf<Out>>
+Result<> inclusive_scan(const Where& where, In&& in, Out&& out, const Op& op = {}) {
+    using namespace detail::algorithms;
+    ACCEL_TRY(check_output(where, "inclusive_scan", in, out));
+    return scan_converting(where, in, out, {}, op);
 }
 
 /// out[i] = initial, in[0], ..., in[i - 1] combined.
@@ -104,7 +139,7 @@ template <detail::algorithms::DeviceOrStream Where, detail::algorithms::Input In
 Result<> exclusive_scan(const Where& where, In&& in, Out&& out,
                         const detail::algorithms::ValueOf<In>& initial = {}, const Op& op = {}) {
     using namespace detail::algorithms;
-    ACCEL_TRY(check_length(where, "exclusive_scan", "output", out.size(), in.size()));
+    ACCEL_TRY(check_output(where, "exclusive_scan", in, out));
     using Kernel = ScanFor<ValueOf<In>, Op>;
     return run_scan<Kernel>(where, style_for(where), in, out,
                             {as<typename Kernel::Value>(initial), true},
@@ -119,11 +154,22 @@ template <detail::algorithms::DeviceOrStream Where, detail::algorithms::Input In
 Result<> exclusive_scan(const Where& where, In&& in, Out&& out, const Initial& initial = {},
                         const Op& /*op*/ = {}) {
     using namespace detail::algorithms;
-    ACCEL_TRY(check_length(where, "exclusive_scan", "output", out.size(), in.size()));
+    ACCEL_TRY(check_output(where, "exclusive_scan", in, out));
     using Plan = Widening<ValueOf<In>, ValueOf<Out>, Initial, Op>;
     using Operator = typename Plan::Operator;
     return exclusive_scan_in<Operator>(where, in, out,
                                        initial_as<typename Plan::Value, Operator>(initial));
+}
+
+/// As the first exclusive_scan, in the type of `out`, which is not the elements'.
+template <detail::algorithms::DeviceOrStream Where, detail::algorithms::Input In,
+          detail::algorithms::Output Out, class Op>
+    requires detail::algorithms::Converts<detail::ValueOf<In>, detail::ValueOf<Out>, Op>
+Result<> exclusive_scan(const Where& where, In&& in, Out&& out, const detail::ValueOf<Out>& initial,
+                        const Op& op) {
+    using namespace detail::algorithms;
+    ACCEL_TRY(check_output(where, "exclusive_scan", in, out));
+    return scan_converting(where, in, out, {initial, true}, op);
 }
 
 } // namespace accel

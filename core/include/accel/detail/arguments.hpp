@@ -88,6 +88,21 @@ struct MemoryParameter<Span<T>> : SliceParameter<T, Span<T>> {};
 template <class T>
 struct MemoryParameter<std::span<T>> : SliceParameter<T, std::span<T>> {};
 
+/// A ViewND, which accel/view_nd.hpp turns into a parameter.
+template <class A>
+concept Shaped = requires { typename std::remove_cvref_t<A>::IsShaped; };
+
+template <class P, class A>
+struct ShapedParameter {
+    static constexpr bool fits = false;
+};
+
+/// The most buffers that one parameter can stand for.
+template <class P>
+inline constexpr std::size_t buffers_in = 1;
+template <class F>
+inline constexpr std::size_t buffers_in<Captured<F>> = Captured<F>::max_views;
+
 template <class P>
 struct HostParameter {
     static constexpr bool is_function = false;
@@ -143,6 +158,14 @@ consteval bool check_argument() {
         constexpr bool fits = HostParameter<P>::template accepts<A>;
         static_assert(argument_is_right<AtPosition<N>, Given<Type>, Wanted<P>, fits>,
                       "this callable does not match the kernel's HostFunction signature");
+        return fits;
+    } else if constexpr (is_captured<P>) {
+        return true;
+    } else if constexpr (Shaped<A>) {
+        constexpr bool fits = ShapedParameter<P, Value>::fits;
+        static_assert(argument_is_right<AtPosition<N>, Given<Type>, Wanted<P>, fits>,
+                      "a ViewND becomes a Span2D, a Span3D or a SpanND of its own rank and element "
+                      "type, which may gain a const");
         return fits;
     } else if constexpr (DeviceRange<A> && MemoryParameter<P>::is_memory) {
         using Element = typename MemoryParameter<P>::Element;
@@ -220,6 +243,9 @@ void note_address(const P& parameter, Bindings& bindings) {
                                                                        : RawAddress::Kind::opaque);
     } else if constexpr (requires { detail::first_element(parameter); }) {
         note(detail::first_element(parameter), RawAddress::Kind::elements);
+    } else if constexpr (requires { typename P::IsSpanND; }) {
+        note(parameter.size() != 0 ? Access::state(parameter) : nullptr,
+             RawAddress::Kind::elements);
     }
 }
 
@@ -251,6 +277,11 @@ P bind_argument(A&& argument, Bindings& bindings) {
     ++bindings.argument;
     if constexpr (HostParameter<P>::is_function) {
         return HostParameter<P>::bind(std::forward<A>(argument), bindings);
+    } else if constexpr (is_captured<P>) {
+        return P(argument, bindings.buffers + bindings.buffer_count, bindings.buffer_count);
+    } else if constexpr (Shaped<A>) {
+        return ShapedParameter<P, std::remove_cvref_t<A>>::bind(
+            argument, bindings.buffers[bindings.buffer_count++]);
     } else if constexpr (DeviceRange<A>) {
         const Bytes bytes = bytes_of(argument);
         const bool writes = !std::is_const_v<typename MemoryParameter<P>::Element>;
@@ -280,7 +311,7 @@ template <class... P, class F, class... A>
 Result<> with_arguments(Pack<P...>*, const F& use, A&&... arguments) {
     if constexpr (arguments_fit<Pack<P...>, A...>) {
         // Not initialised, because clearing it is slow enough to show in a launch.
-        alignas(BufferUse) std::byte room[(sizeof...(P) + 1) * sizeof(BufferUse)];
+        alignas(BufferUse) std::byte room[(1 + ... + buffers_in<P>)*sizeof(BufferUse)];
         auto* const buffers = std::launder(reinterpret_cast<BufferUse*>(room));
         HostCallable callables[(1 + ... + HostParameter<P>::is_function)];
         RawAddress addresses[sizeof...(P) + 1];

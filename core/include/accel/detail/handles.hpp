@@ -4,6 +4,7 @@
 // build its own with another layout, as _GLIBCXX_DEBUG does.
 #pragma once
 
+#include <accel/detail/markers.hpp>
 #include <accel/result.hpp>
 
 #include <cstddef>
@@ -59,12 +60,25 @@ struct BufferUse {
     Use use = Use::read;
 };
 
+#if ACCEL_DETAIL_HAS_MARKERS
+/// A View in a kernel owns nothing, and copying one there must count nothing.
+struct Owner {
+    alignas(std::shared_ptr<Allocation>) std::byte unused[sizeof(std::shared_ptr<Allocation>)];
+    static Allocation* get() { return nullptr; }
+};
+#else
+using Owner = std::shared_ptr<Allocation>;
+#endif
+
 struct OwnedBytes {
-    std::shared_ptr<Allocation> owner;
+    Owner owner{};
     void* address = nullptr;
     std::size_t size = 0;
 
-    [[nodiscard]] Bytes borrow() const { return {owner.get(), address, size}; }
+    /// An empty allocation only remembers its device, and no work has to know of it.
+    [[nodiscard]] Bytes borrow() const {
+        return {address != nullptr ? owner.get() : nullptr, address, size};
+    }
 };
 
 } // namespace detail

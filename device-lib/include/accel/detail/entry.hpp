@@ -80,32 +80,80 @@ constexpr bool is_kept(T*...) {
     return true;
 }
 
-#if ACCEL_DETAIL_HAS_MARKERS && !ACCEL_HOST
+/// A string, as a template's argument.
+template <std::size_t N>
+struct Name {
+    char text[N]{};
+    constexpr Name(const char (&from)[N]) {
+        for (std::size_t i = 0; i < N; ++i) {
+            text[i] = from[i];
+        }
+    }
+};
+
+template <std::size_t N>
+Name(const char (&)[N]) -> Name<N>;
+
+#if ACCEL_DETAIL_HAS_MARKERS
 
 /// Marks its caller as the entry of a kernel. accel-cc reads the calls, and removes them.
 extern "C" void accel_begin_kernel(u64 key, u64 name_hash, u32 max_threads,
                                    const void* function) noexcept;
 
-/// A class, because newer releases of clang refuse the attribute on a function template.
-template <auto F, u64 Key, u32 MaxThreads>
-struct Entry {
 #if ACCEL_DETAIL_GPU
-    ACCEL_DETAIL_ENTRY [[gnu::used]] static void run(const ArgumentsOf<F> arguments,
-                                                     const LaunchHeader /*header*/){
+/// Declares an entry, whose parameter `arguments` has that type.
+#define ACCEL_DETAIL_RUN(Arguments)                                                                \
+    ACCEL_DETAIL_ENTRY [[gnu::used]] static void run(const Arguments arguments, const LaunchHeader)
 #else
-    // The CPU's calling convention would spread a small Pack over registers.
-    [[gnu::used]] static void run(const ArgumentsOf<F>& arguments, const LaunchHeader& /*header*/) {
+// The CPU's calling convention would spread a small Pack over registers.
+#define ACCEL_DETAIL_RUN(Arguments)                                                                \
+    [[gnu::used]] static void run(const Arguments& arguments, const LaunchHeader&)
 #endif
-        if (accel_quantity32(Quantity::is_launched) != 0) {
-            accel_begin_kernel(Key, name_hash<F>(), MaxThreads, reinterpret_cast<const void*>(F));
-    // The variants are made of what the entry itself holds.
+
+/// The variants are made of what the entry itself holds, so the kernel is inlined into it.
+template <auto F>
+[[gnu::always_inline]] inline void call_inlined(const ArgumentsOf<F>& arguments) {
     const auto call = [](const auto&... values)
                           __attribute__((always_inline)) { [[clang::always_inline]] F(values...); };
     detail::apply(call, arguments);
 }
+
+#else
+
+template <auto F>
+void run_threads(const CpuBlock& block, const void* bytes, u64 begin, const u64& end) {
+    const auto arguments = *static_cast<const ArgumentsOf<F>*>(bytes);
+    CpuThread& thread = target::this_thread();
+    thread.block = &block;
+    for (u64 index = begin; index < end; ++index) {
+        thread.index = index;
+        detail::apply([](const auto&... values) { F(values...); }, arguments);
+    }
 }
-}
-;
+
+/// accel-cc finds this type in the debug information, and in it the host's layout of the arguments.
+template <u64 Key, u64 Name, class Arguments>
+struct HostArguments {
+    Arguments* arguments;
+};
+
+template <u64 Key, u64 Name, class Arguments>
+[[gnu::used]] inline HostArguments<Key, Name, Arguments> host_arguments{};
+
+#endif
+
+#if ACCEL_DETAIL_HAS_MARKERS && !ACCEL_HOST
+
+/// A class, because newer releases of clang refuse the attribute on a function template.
+template <auto F, u64 Key, u32 MaxThreads>
+struct Entry {
+    ACCEL_DETAIL_RUN(ArgumentsOf<F>) {
+        if (accel_quantity32(Quantity::is_launched) != 0) {
+            accel_begin_kernel(Key, name_hash<F>(), MaxThreads, reinterpret_cast<const void*>(F));
+            call_inlined<F>(arguments);
+        }
+    }
+};
 
 #define ACCEL_DETAIL_DECLARE(key, max_threads, name, ...)                                          \
     static_assert(                                                                                 \
@@ -161,36 +209,6 @@ added_by_accel_add_kernels_at() noexcept;
 
 extern const KernelFile this_kernel_file;
 extern const CpuRuntime this_runtime;
-
-template <auto F>
-void run_threads(const CpuBlock& block, const void* bytes, u64 begin, const u64& end) {
-    const auto arguments = *static_cast<const ArgumentsOf<F>*>(bytes);
-    CpuThread& thread = target::this_thread();
-    thread.block = &block;
-    for (u64 index = begin; index < end; ++index) {
-        thread.index = index;
-        detail::apply([](const auto&... values) { F(values...); }, arguments);
-    }
-}
-
-template <std::size_t N>
-struct Name {
-    char text[N]{};
-    consteval Name(const char (&from)[N]) {
-        for (std::size_t i = 0; i < N; ++i) {
-            text[i] = from[i];
-        }
-    }
-};
-
-/// accel-cc finds this type in the debug information, and in it the host's layout of the arguments.
-template <u64 Key, u64 Name, class Arguments>
-struct HostArguments {
-    Arguments* arguments;
-};
-
-template <u64 Key, u64 Name, class Arguments>
-[[gnu::used]] inline HostArguments<Key, Name, Arguments> host_arguments{};
 
 /// Protected, so that a shared library runs its own kernel even if another has one of that key.
 template <u64 Key, u64 Name>

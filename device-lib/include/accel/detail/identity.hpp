@@ -3,6 +3,12 @@
 
 #include <accel/detail/wire.hpp>
 
+/// GCC leaves out the namespaces that F shares with this function, so it is in none.
+template <auto F>
+consteval const char* accel_detail_text_with_name() {
+    return __PRETTY_FUNCTION__;
+}
+
 namespace accel::detail {
 
 consteval u64 mix(u64 state, char letter) {
@@ -74,7 +80,7 @@ struct PathHashes {
 /// compilers spell differently: unnamed namespaces, and all from the first template argument on.
 template <auto F>
 consteval u64 name_hash() {
-    const char* at = __PRETTY_FUNCTION__;
+    const char* at = ::accel_detail_text_with_name<F>();
     while (*at++ != '=') {
     }
     u64 state = 0;

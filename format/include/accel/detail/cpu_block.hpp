@@ -137,6 +137,8 @@ struct CpuRuntime {
     /// Neither returns.
     void (*fail)(Fault fault, const char* file, u32 line, u64 a, u64 b);
     void (*panic)(const char* text, std::size_t length, const char* file, u32 line);
+    /// Null unless the kernels themselves are host code, as lambdas are.
+    void (*print)(const char* text, std::size_t length);
 };
 
 struct CpuKernel {

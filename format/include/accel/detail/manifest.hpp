@@ -16,7 +16,7 @@
 namespace accel::detail {
 
 /// Raise it with each change to this file, or to what an entry expects of core.
-inline constexpr u32 bundle_abi = 2;
+inline constexpr u32 bundle_abi = 3;
 inline constexpr const char* bundle_section = "accel_bundles";
 inline constexpr std::array<char, 8> header_magic{'a', 'c', 'c', 'e', 'l', '-', 'c', 'c'};
 /// Of a bundle, and of each image in it.
@@ -49,11 +49,21 @@ struct ParameterManifest {
     }
 };
 
+/// A pointer that a lambda has captured, by itself or in a span or a struct.
+struct CapturedAddress {
+    /// The capture's.
+    std::string name;
+    /// Within the kernel's Pack of arguments.
+    u64 offset = 0;
+
+    auto fields() { return std::tie(name, offset); }
+};
+
 struct KernelManifest {
     /// These two are those of its KernelRecord.
     u64 key = 0;
     u64 name_hash = 0;
-    /// "physics::step<float>".
+    /// "physics::step<float>", or "for_each in main (app.cpp:12)".
     std::string name;
     std::string file;
     u32 line = 0;
@@ -62,9 +72,13 @@ struct KernelManifest {
     std::vector<ParameterManifest> parameters;
     /// The uses_* flags of its CPU form.
     u32 cpu_uses = 0;
+    /// It runs a lambda or a function object of a file of accel_add_sources.
+    bool is_lambda = false;
+    std::vector<CapturedAddress> addresses;
 
     auto fields() {
-        return std::tie(key, name_hash, name, file, line, max_threads, parameters, cpu_uses);
+        return std::tie(key, name_hash, name, file, line, max_threads, parameters, cpu_uses,
+                        is_lambda, addresses);
     }
 };
 

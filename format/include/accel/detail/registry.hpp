@@ -7,6 +7,8 @@
 // accel_add_kernels also compiles the kernel file for the CPU and hides every symbol of that object
 // but the instances of added_by_accel_add_kernels, which return the KernelRecord. Host code calls
 // one, so the linker finds a kernel wherever it lives, and names what is missing.
+//
+// A file of accel_add_sources makes its own records instead: see accel/detail/lambda_kernel.hpp.
 #pragma once
 
 #include <accel/detail/cpu_block.hpp>
@@ -37,6 +39,12 @@ struct KernelFile {
     const char* cpu_uses_heap;
     /// The variants of the manifest's `cpu_entries`, in their order. Null if there are none.
     const CpuKernel* cpu_variants;
+};
+
+/// What the build adds to a file of accel_add_sources.
+struct LambdaFile {
+    const KernelFile* file;
+    const CpuRuntime* runtime;
 };
 
 struct KernelRecord {

@@ -77,6 +77,9 @@ enum class Fault : u32 {
     static_cycle,
     out_of_memory,   // a: the size of a stack
     unsound_variant, // a: the index, b: the size
+    view_not_captured,
+    no_order,
+    abandoned,
 };
 
 /// A slot of the fault ring. Only the first thread of a launch to fail writes one. The message is

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <accel/algorithms/detail/prebuilt.hpp>
+#include <accel/detail/captures.hpp>
 
 #include <functional>
 
@@ -22,7 +23,7 @@ using Named = std::conditional_t<
 template <class T, class Op, class... Prebuilt>
 struct Selection {
     using Value = T;
-    using Operator = Op;
+    using Operator = Crossing<Op>;
 };
 
 template <PrebuiltType T, class Op, class... Prebuilt>
@@ -43,15 +44,15 @@ using ScanFor = Scan<typename S::Value, typename S::Operator>;
 
 template <class Op, class Out, class A, class B,
           class S = Selection<Out, Op, Plus, Minus, Multiplies>, class T = typename S::Value>
-using TransformFor =
-    std::conditional_t<std::same_as<Out, A> && std::same_as<Out, B>,
-                       Transform<typename S::Operator, T, T, T>, Transform<Op, Out, A, B>>;
+using TransformFor = std::conditional_t<std::same_as<Out, A> && std::same_as<Out, B>,
+                                        Transform<typename S::Operator, T, T, T>,
+                                        Transform<Crossing<Op>, Out, A, B>>;
 
 /// Returns a value or an operator in the form that the selected kernel takes.
 template <class To, class From>
-To as(const From& from) {
-    if constexpr (std::same_as<To, From>) {
-        return from;
+decltype(auto) as(const From& from) {
+    if constexpr (std::same_as<To, Crossing<From>>) {
+        return (from);
     } else if constexpr (std::integral<To>) {
         return static_cast<To>(from);
     } else {

@@ -28,7 +28,14 @@ inline constexpr u32 min_wave_size = 32;
 /// In the serial style a tile has this many elements.
 inline constexpr u32 serial_tile = 16384;
 
-inline bool is_serial() { return ACCEL_DETAIL_GPU == 0 && block_size().x == 1; }
+/// Tests run the cooperative style on the CPU too, but never for a lambda.
+inline bool is_serial() {
+#ifdef ACCEL_DETAIL_LAMBDAS
+    return ACCEL_DETAIL_GPU == 0;
+#else
+    return ACCEL_DETAIL_GPU == 0 && block_size().x == 1;
+#endif
+}
 
 constexpr u64 divide_up(u64 count, u64 step) { return (count + step - 1) / step; }
 constexpr u32 at_most(u64 count, u32 limit) {

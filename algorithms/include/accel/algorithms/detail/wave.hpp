@@ -6,6 +6,13 @@
 
 namespace accel::detail::algorithms {
 
+/// A LaneMask that is no wider than it has to be.
+#if defined(__NVPTX__) || (defined(__AMDGCN__) && ACCEL_DETAIL_WAVE_SIZE == 32)
+using WaveMask = u32;
+#else
+using WaveMask = u64;
+#endif
+
 /// Returns `from`, or this lane if that one has panicked in the operator. A shuffle from a lane
 /// that has ended gives an arbitrary value, on which the operator might hang or index wildly.
 /// This holds on AMD too, where a panic may end its wave only after the other lanes have run on.

@@ -1,0 +1,414 @@
+// Radix sort on a GPU, after Adinets and Merrill's Onesweep.
+//
+// One kernel counts every digit of every key. Then a pass for each digit reads and writes each key
+// once: a block ranks its tile's keys in shared memory, and learns by look-back, as a scan does,
+// how many with each digit precede them. A pass whose digit is the same in all keys is left out.
+#pragma once
+
+#include "digits.hpp"
+
+#include <accel/algorithms/block.hpp>
+
+namespace accel::detail::algorithms {
+
+/// What the kernels of one sort share. It starts as zeros.
+struct SweepPlan {
+    /// For each pass, where the keys of each digit go. A pass over many keys takes several
+    /// launches, each of which leaves this for the next in the other half.
+    u64 starts[2][max_passes][radix];
+    /// A bit for each pass that is made. Their number is even, so the keys end where they began.
+    u32 passes;
+    u32 blocks_counted;
+};
+
+/// One launch of a pass.
+struct Sweep {
+    u32 pass;
+    u32 portion;
+    u32 portions;
+    u32 count;
+    /// The position of its first key.
+    u64 first;
+};
+
+/// Counts the digits, and its last block makes the plan.
+template <class Code>
+struct DigitCount {
+    static constexpr u32 threads = radix;
+    static constexpr u32 rows = 64 / sizeof(Code);
+    static constexpr u32 tile = threads * rows;
+
+    static void count_digits(const void* keys, u64 count, KeyOrder order, SweepPlan* plan) {
+#if ACCEL_DETAIL_GPU
+        // Lanes count in different copies, so that fewer of them meet in one bank.
+        constexpr u32 copies = 32 / sizeof(Code);
+        using Counts = u32[sizeof(Code)][radix][copies];
+        Counts& counts = *shared<Counts, 1, DigitCount>().data();
+        const u32 own = thread_index().x;
+        for (u32 i = own; i < sizeof counts / sizeof(u32); i += threads) {
+            (&counts[0][0][0])[i] = 0;
+        }
+        barrier();
+        const u32 passes = sizeof(Code) == 4 ? 4 : passes_for(order);
+        const auto add = [&](Code key) {
+            const Code code = order.encode(key);
+            ACCEL_DETAIL_UNROLL
+            for (u32 pass = 0; pass < sizeof(Code); ++pass) {
+                if (pass < passes) {
+                    atomic_add<Scope::block>(counts[pass][digit_of(code, pass)][own % copies], 1);
+                }
+            }
+        };
+        for (u64 first = u64{block_index().x} * tile; first < count;
+             first += u64{grid_size().x} * tile) {
+            if (order.bytes == sizeof(Code) && count - first >= tile) {
+                Items<Code, rows, 1> items;
+                items.load_whole(static_cast<const Code*>(keys) + first, {own, threads});
+                ACCEL_DETAIL_UNROLL
+                for (const auto& row : items.at) {
+                    add(row[0]);
+                }
+            } else {
+                for (u64 i = first + own; i < first + tile && i < count; i += threads) {
+                    add(static_cast<Code>(load_bits(keys, order.bytes, i)));
+                }
+            }
+        }
+        barrier();
+        for (u32 pass = 0; pass < passes; ++pass) {
+            u32 total = 0;
+            for (const u32 part : counts[pass][own]) {
+                total += part;
+            }
+            if (total != 0) {
+                atomic_add(plan->starts[0][pass][own], total);
+            }
+        }
+        fence(Order::release);
+        barrier();
+        if (own == 0) {
+            counts[0][0][0] = atomic_add(plan->blocks_counted, 1, Order::acq_rel);
+        }
+        barrier();
+        if (counts[0][0][0] == grid_size().x - 1) {
+            make_plan(*plan, count, passes);
+        }
+#endif
+    }
+
+private:
+    ACCEL_DETAIL_INLINE static void make_plan(SweepPlan& plan, u64 count, u32 passes) {
+        fence(Order::acquire);
+        u32 needless = 0;
+        for (u32 pass = 0; pass < passes; ++pass) {
+            u64& start = plan.starts[0][pass][thread_index().x];
+            const u64 keys = atomic_load(start);
+            start = block_exclusive_scan(keys);
+            needless |= keys == count ? u32{1} << pass : 0;
+        }
+        // No two threads have the same bit.
+        needless = block_reduce(needless);
+        if (std::popcount(needless) % 2 != 0) {
+            needless &= needless - 1;
+        }
+        plan.passes = ((u32{1} << passes) - 1) & ~needless;
+    }
+};
+
+/// A word of look-back: how many keys of one digit a tile has, or it and all before it have. The
+/// second kind has another tag in each of three launches in turn, so nothing clears the words.
+struct DigitState {
+    static constexpr u32 count_bits = 29;
+    static constexpr u32 max_count = (u32{1} << count_bits) - 1;
+    static constexpr u32 of_tile = 1;
+    static constexpr u32 running(u32 launch) { return 2 + launch % 3; }
+};
+
+/// Stands for keys and values of any size.
+struct AnyElements {};
+
+template <u32 Threads, u32 Height, class Code, class Value>
+struct Onesweep {
+    static constexpr u32 threads = Threads;
+    static constexpr u32 tile = Threads * Height;
+    static_assert(Threads >= radix && Threads % 64 == 0);
+
+    static void sort_pass(void* keys, void* spare_keys, void* values, void* spare_values,
+                          SweepPlan* plan, u32* ticket, u32* states, Sweep sweep, KeyOrder order,
+                          ElementType value_type) {
+#if ACCEL_DETAIL_GPU
+        const u32 passes = plan->passes;
+        if ((passes >> sweep.pass & 1) == 0) {
+            return;
+        }
+        const auto earlier = static_cast<u32>(std::popcount(passes & ((1U << sweep.pass) - 1)));
+        const bool goes_back = earlier % 2 != 0;
+        Exchange& exchange = *shared<Exchange, 1, Onesweep>().data();
+        if (thread_index().x == 0) {
+            exchange.number = atomic_add(ticket[sweep.pass * sweep.portions + sweep.portion], 1);
+        }
+        for (u32 digit = lane(); digit < radix; digit += wave_size()) {
+            exchange.counts[wave()][digit] = 0;
+        }
+        barrier();
+        const u32 number = exchange.number;
+        const Tile work{{goes_back ? spare_keys : keys, goes_back ? keys : spare_keys},
+                        {goes_back ? spare_values : values, goes_back ? values : spare_values},
+                        sweep.first + number * tile,
+                        at_most(sweep.count - number * tile, tile),
+                        sweep.pass,
+                        earlier == 0,
+                        passes >> sweep.pass == 1,
+                        order,
+                        value_type};
+
+        Code codes[Height];
+        work.load_keys(codes);
+        ACCEL_DETAIL_UNROLL
+        for (const Code code : codes) {
+            atomic_add<Scope::block>(exchange.counts[wave()][digit_of(code, sweep.pass)], 1);
+        }
+        barrier();
+
+        const u32 digit = thread_index().x;
+        u32* const state = states + number * radix + digit;
+        const u32 running = DigitState::running(earlier * sweep.portions + sweep.portion);
+        const Bin bin = find_bins(exchange, state, number == 0 ? running : DigitState::of_tile);
+
+        u32 ranks[Height];
+        ACCEL_DETAIL_UNROLL
+        for (u32 row = 0; row < Height; ++row) {
+            ranks[row] = rank_of(digit_of(codes[row], sweep.pass), exchange.counts[wave()]);
+            exchange.codes[ranks[row]] = codes[row];
+        }
+        Carried carried[Height];
+        work.load_values(carried);
+
+        if (digit < radix) {
+            const u32 before = number == 0 ? 0 : look_back(state, bin.count, running);
+            const u64 start = plan->starts[sweep.portion % 2][sweep.pass][digit] + before;
+            exchange.shifts[digit] = start - bin.start;
+            if (number == grid_size().x - 1) {
+                plan->starts[(sweep.portion + 1) % 2][sweep.pass][digit] = start + bin.count;
+            }
+        }
+        barrier();
+        if (work.size == tile && !is_general) {
+            work.template store<true>(exchange, ranks, carried);
+        } else {
+            work.template store<false>(exchange, ranks, carried);
+        }
+#endif
+    }
+
+private:
+    static constexpr bool has_values = !std::same_as<Value, NoValue>;
+    static constexpr bool is_general = std::same_as<Value, AnyElements>;
+    /// What goes through shared memory for a value: itself, or else its position in the tile.
+    using Carried = std::conditional_t<std::integral<Value>, Value, u32>;
+
+    struct Exchange {
+        union {
+            Code codes[tile];
+            Carried carried[tile];
+        };
+        /// For each wave, how many keys it has of each digit, and later where its next one goes.
+        u32 counts[Threads / min_wave_size][radix];
+        /// From a key's position in `codes` to that in the output.
+        u64 shifts[radix];
+        u32 wave_totals[radix / min_wave_size];
+        u32 number;
+    };
+
+    /// The keys of one digit, in a tile that is sorted by it.
+    struct Bin {
+        u32 start;
+        u32 count;
+    };
+
+    struct Move {
+        const void* from;
+        void* to;
+    };
+
+    /// A block's share of a pass. A wave holds consecutive keys, with one of each row in each lane.
+    struct Tile {
+        Move keys;
+        Move values;
+        u64 first;
+        u32 size;
+        u32 pass;
+        /// Between the passes, memory holds codes.
+        bool encodes;
+        bool decodes;
+        KeyOrder order;
+        ElementType value_type;
+
+        static Rows own_rows() { return {wave() * wave_size() * Height + lane(), wave_size()}; }
+
+        template <class T>
+        ACCEL_DETAIL_INLINE void load(const void* from, u32 bytes, T (&items)[Height]) const {
+            const Rows rows = own_rows();
+            if (size == tile && !is_general) {
+                ACCEL_DETAIL_UNROLL
+                for (u32 row = 0; row < Height; ++row) {
+                    items[row] =
+                        (static_cast<const T*>(from) + first + rows.first)[row * rows.pitch];
+                }
+                return;
+            }
+            ACCEL_DETAIL_UNROLL
+            for (u32 row = 0; row < Height; ++row) {
+                items[row] = 0;
+                if (row * rows.pitch < rows.room(size)) {
+                    items[row] = static_cast<T>(load_bits(from, is_general ? bytes : sizeof(T),
+                                                          first + rows.first + row * rows.pitch));
+                }
+            }
+        }
+
+        ACCEL_DETAIL_INLINE void load_keys(Code (&codes)[Height]) const {
+            load(keys.from, order.bytes, codes);
+            if (encodes) {
+                ACCEL_DETAIL_UNROLL
+                for (Code& code : codes) {
+                    code = order.encode(code);
+                }
+            }
+            if (size != tile) {
+                // The greatest code keeps what pads a tile at its end.
+                ACCEL_DETAIL_UNROLL
+                for (u32 row = 0; row < Height; ++row) {
+                    codes[row] = row * wave_size() < own_rows().room(size) ? codes[row] : ~Code{0};
+                }
+            }
+        }
+
+        ACCEL_DETAIL_INLINE void load_values(Carried (&carried)[Height]) const {
+            if constexpr (is_general) {
+                ACCEL_DETAIL_UNROLL
+                for (u32 row = 0; row < Height; ++row) {
+                    carried[row] = own_rows().first + row * wave_size();
+                }
+            } else if constexpr (has_values) {
+                load(values.from, sizeof(Value), carried);
+            }
+        }
+
+        template <bool IsWhole>
+        ACCEL_DETAIL_INLINE void store(Exchange& exchange, const u32 (&ranks)[Height],
+                                       const Carried (&carried)[Height]) const {
+            const u32 own = thread_index().x;
+            Code codes[Height];
+            u32 digits[Height];
+            ACCEL_DETAIL_UNROLL
+            for (u32 row = 0; row < Height; ++row) {
+                codes[row] = exchange.codes[own + row * Threads];
+                digits[row] = digit_of(codes[row], pass);
+            }
+            if (decodes) {
+                ACCEL_DETAIL_UNROLL
+                for (Code& code : codes) {
+                    code = order.decode(code);
+                }
+            }
+            const auto for_each_row = [&](const auto& write) __attribute__((always_inline)) {
+                ACCEL_DETAIL_UNROLL
+                for (u32 row = 0; row < Height; ++row) {
+                    if (IsWhole || own + row * Threads < size) {
+                        write(row, exchange.shifts[digits[row]] + own + row * Threads);
+                    }
+                }
+            };
+            for_each_row([&](u32 row, u64 at) {
+                store_bits(keys.to, is_general ? order.bytes : sizeof(Code), at, codes[row]);
+            });
+            if (!has_values || (is_general && value_type.units == 0)) {
+                return;
+            }
+            barrier();
+            ACCEL_DETAIL_UNROLL
+            for (u32 row = 0; row < Height; ++row) {
+                exchange.carried[ranks[row]] = carried[row];
+            }
+            barrier();
+            for_each_row([&](u32 row, u64 at) {
+                const Carried value = exchange.carried[own + row * Threads];
+                if constexpr (is_general) {
+                    value_type.copy(values.to, at, values.from, first + value);
+                } else {
+                    static_cast<Carried*>(values.to)[at] = value;
+                }
+            });
+        }
+    };
+
+    static u32 wave() { return thread_index().x / wave_size(); }
+
+    /// Posts the tile's counts, and turns those of the waves into positions in the sorted tile.
+    /// Each of the first threads gets the bin of the digit that is its number.
+    ACCEL_DETAIL_INLINE static Bin find_bins(Exchange& exchange, u32* state, u32 tag) {
+        const u32 digit = thread_index().x;
+        const u32 waves = Threads / wave_size();
+        Bin bin{};
+        u32 counts[Threads / min_wave_size];
+        if (digit < radix) {
+            ACCEL_DETAIL_UNROLL
+            for (u32 i = 0; i < waves; ++i) {
+                counts[i] = bin.count;
+                bin.count += exchange.counts[i][digit];
+            }
+            atomic_store(*state, tag << DigitState::count_bits | bin.count);
+            bin.start = wave_scan(bin.count, Plus{});
+            if (lane() == wave_size() - 1) {
+                exchange.wave_totals[wave()] = bin.start;
+            }
+        }
+        barrier();
+        if (digit < radix) {
+            bin.start -= bin.count;
+            ACCEL_DETAIL_UNROLL
+            for (u32 i = 0; i < radix / wave_size() - 1; ++i) {
+                bin.start += i < wave() ? exchange.wave_totals[i] : 0;
+            }
+            ACCEL_DETAIL_UNROLL
+            for (u32 i = 0; i < waves; ++i) {
+                exchange.counts[i][digit] = bin.start + counts[i];
+            }
+        }
+        barrier();
+        return bin;
+    }
+
+    /// The position in the sorted tile of this lane's key in a row. The rows come in order.
+    ACCEL_DETAIL_INLINE static u32 rank_of(u32 digit, u32* next) {
+        const auto peers = lanes_with(digit);
+        const auto through = static_cast<u32>(std::popcount(peers & lanes_through_own()));
+        const auto last = static_cast<u32>(std::bit_width(peers) - 1);
+        u32 start = 0;
+        if (lane() == last) {
+            start = atomic_add<Scope::block>(next[digit], through);
+        }
+        return shuffle(start, last) + through - 1;
+    }
+
+    /// Returns how many keys of this thread's digit the launch's earlier tiles have.
+    ACCEL_DETAIL_INLINE static u32 look_back(u32* state, u32 count, u32 running) {
+        u32 before = 0;
+        for (const u32* earlier = state - radix;;) {
+            const u32 word = atomic_load(*earlier);
+            const u32 tag = word >> DigitState::count_bits;
+            if (tag == running || tag == DigitState::of_tile) {
+                before += word & DigitState::max_count;
+                earlier -= radix;
+            }
+            if (tag == running) {
+                break;
+            }
+        }
+        atomic_store(*state, running << DigitState::count_bits | (before + count));
+        return before;
+    }
+};
+
+} // namespace accel::detail::algorithms
