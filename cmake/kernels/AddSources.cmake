@@ -32,11 +32,11 @@ endfunction()
 # With no GPU there is one pass, and so the project's own compiler will do.
 function(accel_add_plain_source)
     target_sources(${target} PRIVATE "${file}")
-    # The file may be in several targets of one folder.
-    string(REPLACE "_to_${target}_" "_to_$<MAKE_C_IDENTIFIER:$<TARGET_PROPERTY:NAME>>_" symbol
-        "added_by_accel_add_kernels_to_${objects}_lambdas")
-    set_property(SOURCE "${file}" TARGET_DIRECTORY ${target} APPEND PROPERTY COMPILE_DEFINITIONS
-        "ACCEL_DETAIL_LAMBDAS=${symbol}" __assert_fail=accel_assert_fail)
+    # The file may be in other targets of the folder too.
+    foreach(definition ACCEL_DETAIL_LAMBDAS=${anchor}_lambdas __assert_fail=accel_assert_fail)
+        set_property(SOURCE "${file}" TARGET_DIRECTORY ${target} APPEND PROPERTY COMPILE_DEFINITIONS
+            "$<$<STREQUAL:$<TARGET_PROPERTY:NAME>,${target}>:${definition}>")
+    endforeach()
     set_source_files_properties("${file}" TARGET_DIRECTORY ${target} PROPERTIES
         SKIP_UNITY_BUILD_INCLUSION ON)
 endfunction()

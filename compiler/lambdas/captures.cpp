@@ -1,5 +1,7 @@
 #include "lambdas/lambdas.hpp"
 
+#include <llvm/Support/SaveAndRestore.h>
+
 namespace accel::cc {
 namespace {
 
@@ -41,8 +43,10 @@ private:
             report("`this`, which points to the host's memory",
                    "Copy the members that it needs to local variables, or capture *this.");
         } else if (type.kind == Type::Kind::pointer) {
-            kernel_.addresses.push_back({capture, offset});
-        } else if (!can_cross(type)) {
+            if (unions_ == 0) {
+                kernel_.addresses.push_back({capture, offset});
+            }
+        } else if (!can_cross(type) && !is_closure(type)) {
             report(text("`{0}`, a {1}, which cannot be copied to a device", capture, type.name),
                    "Put its elements in a buffer, and capture a View of that.");
         } else if (type.kind == Type::Kind::array) {
@@ -51,10 +55,21 @@ private:
                 visit({"", type.element}, capture, offset + at);
             }
         } else if (!type.is_view) {
+            const auto is_first = [](const Member& each) {
+                return !each.name.empty() && each.bit_offset == 0;
+            };
+            const bool is_union = std::ranges::count_if(type.members, is_first) > 1;
+            const llvm::SaveAndRestore deeper(unions_, unions_ + (is_union ? 1 : 0));
             for (const Member& inner : type.members) {
-                visit(inner, capture, offset + inner.bit_offset / 8);
+                visit(inner, is_closure(type) ? inner.name : capture,
+                      offset + inner.bit_offset / 8);
             }
         }
+    }
+
+    /// One lambda may capture another, whose own captures are then the ones to name.
+    static bool is_closure(const Type& type) {
+        return type.kind == Type::Kind::record && type.name.empty();
     }
 
     static bool may_point(const Type& type) { return type.kind >= Type::Kind::pointer; }
@@ -85,6 +100,8 @@ private:
 
     const Types& types_;
     KernelManifest& kernel_;
+    /// How many enclose the member. There, as in an empty optional, its bytes may be anything.
+    int unions_ = 0;
 };
 
 } // namespace

@@ -105,6 +105,12 @@ std::vector<Kernel> find_kernels(llvm::Module& module, Layouts& layouts) {
             manifest.parameters.push_back(describe_parameter(layouts.types, argument));
             manifest.parameters.back().name = name;
         }
+        for (llvm::CallBase* limit : calls_of(module.getFunction(markers::limit_registers))) {
+            if (limit->getFunction() == &function) {
+                kernel.max_registers = static_cast<u32>(constant_argument(*limit, 0));
+                limit->eraseFromParent();
+            }
+        }
         kernel.code.kernel = static_cast<u32>(kernels.size());
         kernels.push_back(std::move(kernel));
     }

@@ -16,6 +16,8 @@ struct Kernel {
     std::vector<llvm::Function*> variants;
     /// The size of its Pack.
     u64 argument_bytes = 0;
+    /// For each thread, or 0 if the kernel sets no limit.
+    u32 max_registers = 0;
 };
 
 /// Every form of each.

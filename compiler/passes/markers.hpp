@@ -20,6 +20,7 @@ inline constexpr llvm::StringRef check_part = "accel_check_part";
 inline constexpr llvm::StringRef shared_array = "accel_shared_array";
 inline constexpr llvm::StringRef dynamic_shared = "accel_dynamic_shared";
 inline constexpr llvm::StringRef header_word = "accel_header_word";
+inline constexpr llvm::StringRef limit_registers = "accel_limit_registers";
 // accel/detail/target_cpu.hpp declares these, which no code for a GPU has.
 inline constexpr llvm::StringRef has_wide_waves = "accel_has_wide_waves";
 inline constexpr llvm::StringRef block_memory = "accel_block_memory";

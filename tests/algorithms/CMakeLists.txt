@@ -12,10 +12,24 @@ target_link_libraries(algorithms_test PRIVATE algorithms_kernels accel_internal 
 target_compile_options(algorithms_test PRIVATE -Og)
 accel_unify(algorithms_test)
 
-add_executable(lambdas_test lambdas/plain.cpp)
-target_link_libraries(lambdas_test PRIVATE algorithms_kernels accel_internal accel_doctest_main)
-target_compile_options(lambdas_test PRIVATE $<IF:$<BOOL:${ACCEL_QUICK_BUILD}>,-O0,-O1>)
-accel_add_sources(lambdas_test lambdas/loops_test.cpp lambdas/operators_test.cpp)
+function(add_lambdas_test name level)
+    add_executable(${name} lambdas/plain.cpp)
+    target_link_libraries(${name} PRIVATE algorithms_kernels accel_internal accel_doctest_main)
+    target_compile_options(${name} PRIVATE ${level})
+    accel_add_sources(${name} lambdas/loops_test.cpp lambdas/operators_test.cpp)
+endfunction()
+add_lambdas_test(lambdas_test $<IF:$<BOOL:${ACCEL_QUICK_BUILD}>,-O0,-O1>)
+
+# With no GPU, the project's own compiler builds the same files.
+function(add_lambdas_test_for_no_gpu)
+    set(ACCEL_CUDA_ARCHITECTURES "")
+    set(ACCEL_HIP_ARCHITECTURES "")
+    add_lambdas_test(lambdas_no_gpu -Og)
+    accel_test_on_devices(lambdas_no_gpu cpu)
+    set_tests_properties(lambdas_no_gpu.cpu PROPERTIES LABELS slow)
+    set_target_properties(lambdas_no_gpu PROPERTIES EXCLUDE_FROM_ALL ${ACCEL_QUICK_BUILD})
+endfunction()
+add_lambdas_test_for_no_gpu()
 
 foreach(name algorithms lambdas)
     accel_test_on_devices(${name}_test cpu cpu_wave64 gfx1100_emulated gfx942_emulated)

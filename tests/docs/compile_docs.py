@@ -12,6 +12,8 @@ from pathlib import Path
 
 BLOCK = re.compile(r"^( *)```(?:cpp|c\+\+)\n(.*?)^\1```", re.MULTILINE | re.DOTALL)
 FILE_NAME = re.compile(r"\s*// ([\w-]+\.[ch]pp)\b")
+# What accel_add_sources defines in a build for no GPU.
+AS_SOURCES = "-DACCEL_DETAIL_LAMBDAS=lambda_file"
 FUNCTION = (
     "inline accel::Result<> block_{line}(accel::Device& device, accel::Stream& stream) {{{{\n"
     "{code}}}\nreturn accel::success();\n}}\n"
@@ -68,7 +70,7 @@ def write_files(blocks: list[Block], folder: Path) -> list[Path]:
 def compiles(blocks: list[Block], compiler: list[str]) -> bool:
     with tempfile.TemporaryDirectory() as folder:
         sources = write_files(blocks, Path(folder))
-        command = [*compiler, "-std=c++20", "-fsyntax-only", *map(str, sources)]
+        command = [*compiler, "-std=c++20", "-fsyntax-only", AS_SOURCES, *map(str, sources)]
         return subprocess.run(command, check=False).returncode == 0
 
 

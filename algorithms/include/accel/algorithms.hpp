@@ -6,7 +6,8 @@
 //   reduce      Plus, Min, Max
 //   scans       Plus
 //
-// Any other type or operator takes one line in a kernel file: see algorithms/declare.hpp.
+// Any other type or operator needs a file of accel_add_sources, or else one line in a kernel file:
+// see algorithms/declare.hpp.
 #pragma once
 
 #include <accel/accel.hpp>

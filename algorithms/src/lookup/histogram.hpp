@@ -57,11 +57,15 @@ struct Histogram {
     using Bins = std::conditional_t<std::integral<T>, IntegerBins, FloatBins<T>>;
     static constexpr u32 threads = histogram_threads;
     static constexpr u32 width = row_width<T>();
-    static constexpr u32 height = sizeof(T) == 1 ? 1 : sizeof(T) == 2 ? 2 : 4;
+    static constexpr u32 height = sizeof(T) < 4 ? 2 : 4;
     static constexpr u32 tile = threads * height * width;
 
+    /// Bytes are counted by their values, which are put in bins only at the end.
+    static constexpr bool counts_values = sizeof(T) == 1;
+    static constexpr u32 slots(const Bins& bins) { return counts_values ? 256 : bins.bins; }
+
     /// A block takes `share` inputs, which is under 2^32. Its shared memory holds `copies` counts
-    /// for each bin, among which its lanes are spread. That is a power of two, or 0.
+    /// for each slot, among which its lanes are spread. That is a power of two, or 0.
     static void histogram(const void* in, u64 count, u64 share, Bins bins, void* counts,
                           u32 count_bytes, u32 copies) {
         const u64 first = block_index().x * share;
@@ -84,29 +88,34 @@ struct Histogram {
         }
 
         u32* const own = dynamic_shared<u32>().data();
-        for (u32 i = thread_index().x; i < bins.bins * copies; i += block_size().x) {
+        for (u32 i = thread_index().x; i < slots(bins) * copies; i += block_size().x) {
             own[i] = 0;
         }
         count_inputs(inputs, size, bins, own, copies);
-        for (u32 bin = thread_index().x; bin < bins.bins; bin += block_size().x) {
+        for (u32 slot = thread_index().x; slot < slots(bins); slot += block_size().x) {
             u32 total = 0;
             for (u32 i = 0; i < copies; ++i) {
-                total += own[bin * copies + ((i + bin) & (copies - 1))];
+                total += own[slot * copies + ((i + slot) & (copies - 1))];
             }
-            if (total != 0) {
+            const u32 bin = counts_values ? bins.bin_of(static_cast<T>(slot)) : slot;
+            if (total != 0 && bin != no_bin) {
                 add(bin, total);
             }
         }
     }
 
 private:
+    ACCEL_DETAIL_INLINE static u32 slot_of(T input, const Bins& bins) {
+        return counts_values ? static_cast<u32>(input) : bins.bin_of(input);
+    }
+
     ACCEL_DETAIL_INLINE static void count_inputs(const T* inputs, u32 size, const Bins& bins,
                                                  u32* own, u32 copies) {
 #if ACCEL_DETAIL_GPU
         u32* const lanes_own = own + (thread_index().x & (copies - 1));
         const auto count = [&](T input) {
-            if (const u32 bin = bins.bin_of(input); bin != no_bin) {
-                atomic_add<Scope::block>(lanes_own[bin * copies], 1);
+            if (const u32 slot = slot_of(input, bins); slot != no_bin) {
+                atomic_add<Scope::block>(lanes_own[slot * copies], 1);
             }
         };
         barrier();
@@ -125,8 +134,8 @@ private:
         barrier();
 #else
         for (u32 i = 0; i < size; ++i) {
-            if (const u32 bin = bins.bin_of(inputs[i]); bin != no_bin) {
-                ++own[bin * copies + (i & (copies - 1))];
+            if (const u32 slot = slot_of(inputs[i], bins); slot != no_bin) {
+                ++own[slot * copies + (i & (copies - 1))];
             }
         }
 #endif

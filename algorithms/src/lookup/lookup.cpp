@@ -20,7 +20,7 @@ Result<> count_in_bins(const Stream& stream, const InputNumbers& in, const Outpu
     // With 32 copies no two lanes meet in a bank, and a compute unit holds several such blocks.
     constexpr u32 shared_counts = 8192;
     const Style style = style_for(stream);
-    const u32 copies = std::min(std::bit_floor(shared_counts / bins.bins),
+    const u32 copies = std::min(std::bit_floor(shared_counts / Kernel::slots(bins)),
                                 style == Style::serial ? 4U : min_wave_size);
     const u64 blocks = u64{info_of(stream).compute_units} * 6;
     const u64 least = divide_up(u64{4} * shared_counts, Kernel::tile);
@@ -28,7 +28,7 @@ Result<> count_in_bins(const Stream& stream, const InputNumbers& in, const Outpu
                                       (1U << 31) / Kernel::tile) *
                       Kernel::tile;
     Shape shape = shape_of<Kernel>(style, Grid{divide_up(in.size(), share)});
-    shape.shared_bytes = sizeof(u32) * bins.bins * copies;
+    shape.shared_bytes = sizeof(u32) * Kernel::slots(bins) * copies;
     return submit<Kernel::histogram>(stream, shape, in.bytes, in.size(), share, bins, counts.bytes,
                                      counts.type.bytes, copies);
 }

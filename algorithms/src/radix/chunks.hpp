@@ -13,6 +13,9 @@ struct ChunkPass {
     u64 chunk;
     u32 pass;
 
+    [[nodiscard]] u64 first() const { return block_index().x * chunk; }
+    [[nodiscard]] u64 end() const { return first() + chunk < count ? first() + chunk : count; }
+
     /// Calls `visit(i, key, digit)` for the keys of this block's chunk, in order.
     template <class Visit>
     void walk(const void* keys, const Visit& visit) const {
@@ -33,18 +36,22 @@ private:
     void walk_as(const void* keys, const Visit& visit) const {
         // A store of a key could otherwise change these.
         const ChunkPass own = *this;
-        const u64 first = block_index().x * chunk;
-        const u64 end = first + chunk < count ? first + chunk : count;
-        for (u64 i = first; i < end; ++i) {
+        for (u64 i = first(), limit = end(); i < limit; ++i) {
             const Key key = static_cast<const Key*>(keys)[i];
             visit(i, key, digit_of(own.order.encode<Code>(key), own.pass));
         }
     }
 };
 
-inline void count_chunk([[maybe_unused]] const void* keys, [[maybe_unused]] u64* counts,
-                        [[maybe_unused]] ChunkPass pass) {
-#if !ACCEL_DETAIL_GPU
+/// `moved` has the number of keys that all passes have moved. A block that the CPU has no memory to
+/// start leaves it short. The later passes then count nothing, and so move nothing.
+inline void count_chunk(const void* keys, u64* counts, const u64* moved, ChunkPass pass) {
+    if constexpr (ACCEL_DETAIL_GPU) {
+        return;
+    }
+    if (*moved != pass.pass * pass.count) {
+        return;
+    }
     // A run of one digit would otherwise wait for each of its own increments.
     constexpr u32 copies = 4;
     u64 own[copies][radix] = {};
@@ -53,12 +60,13 @@ inline void count_chunk([[maybe_unused]] const void* keys, [[maybe_unused]] u64*
         counts[block_index().x * radix + digit] =
             own[0][digit] + own[1][digit] + own[2][digit] + own[3][digit];
     }
-#endif
 }
 
 inline void move_chunk(const void* keys, void* to_keys, const void* values, void* to_values,
-                       const u64* counts, ChunkPass pass, ElementType value_type) {
-#if !ACCEL_DETAIL_GPU
+                       const u64* counts, u64* moved, ChunkPass pass, ElementType value_type) {
+    if constexpr (ACCEL_DETAIL_GPU) {
+        return;
+    }
     u64 next[radix];
     u64 start = 0;
     for (u32 digit = 0; digit < radix; ++digit) {
@@ -89,7 +97,7 @@ inline void move_chunk(const void* keys, void* to_keys, const void* values, void
     } else {
         move_with([=](u64 at, u64 i) { value_type.copy(to_values, at, values, i); });
     }
-#endif
+    atomic_add(*moved, pass.end() - pass.first());
 }
 
 } // namespace accel::detail::algorithms

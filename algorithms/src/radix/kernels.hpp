@@ -8,13 +8,14 @@
 
 namespace accel::detail::algorithms {
 
-using Sweep32 = Onesweep<384, 20, u32, NoValue>;
-using Sweep32With32 = Onesweep<384, 17, u32, u32>;
-using Sweep32With64 = Onesweep<384, 11, u32, u64>;
-using Sweep64 = Onesweep<384, 11, u64, NoValue>;
-using Sweep64With32 = Onesweep<384, 11, u64, u32>;
-using Sweep64With64 = Onesweep<384, 11, u64, u64>;
-using SweepAny = Onesweep<256, 8, u64, AnyElements>;
+// The threads, the keys of each and its registers were chosen by timing on an H200.
+using Sweep32 = Onesweep<384, 20, 80, u32, NoValue>;
+using Sweep32With32 = Onesweep<256, 32, 128, u32, u32>;
+using Sweep32With64 = Onesweep<384, 11, 80, u32, u64>;
+using Sweep64 = Onesweep<256, 18, 80, u64, NoValue>;
+using Sweep64With32 = Onesweep<384, 11, 80, u64, u32>;
+using Sweep64With64 = Onesweep<384, 11, 80, u64, u64>;
+using SweepAny = Onesweep<256, 8, 80, u64, AnyElements>;
 
 } // namespace accel::detail::algorithms
 

@@ -39,7 +39,9 @@ struct DigitCount {
     static constexpr u32 tile = threads * rows;
 
     static void count_digits(const void* keys, u64 count, KeyOrder order, SweepPlan* plan) {
-#if ACCEL_DETAIL_GPU
+        if constexpr (!ACCEL_DETAIL_GPU) {
+            return;
+        }
         // Lanes count in different copies, so that fewer of them meet in one bank.
         constexpr u32 copies = 32 / sizeof(Code);
         using Counts = u32[sizeof(Code)][radix][copies];
@@ -93,7 +95,6 @@ struct DigitCount {
         if (counts[0][0][0] == grid_size().x - 1) {
             make_plan(*plan, count, passes);
         }
-#endif
     }
 
 private:
@@ -127,7 +128,7 @@ struct DigitState {
 /// Stands for keys and values of any size.
 struct AnyElements {};
 
-template <u32 Threads, u32 Height, class Code, class Value>
+template <u32 Threads, u32 Height, u32 Registers, class Code, class Value>
 struct Onesweep {
     static constexpr u32 threads = Threads;
     static constexpr u32 tile = Threads * Height;
@@ -136,7 +137,10 @@ struct Onesweep {
     static void sort_pass(void* keys, void* spare_keys, void* values, void* spare_values,
                           SweepPlan* plan, u32* ticket, u32* states, Sweep sweep, KeyOrder order,
                           ElementType value_type) {
-#if ACCEL_DETAIL_GPU
+        if constexpr (!ACCEL_DETAIL_GPU) {
+            return;
+        }
+        ACCEL_DETAIL_LIMIT_REGISTERS(Registers);
         const u32 passes = plan->passes;
         if ((passes >> sweep.pass & 1) == 0) {
             return;
@@ -181,8 +185,6 @@ struct Onesweep {
             ranks[row] = rank_of(digit_of(codes[row], sweep.pass), exchange.counts[wave()]);
             exchange.codes[ranks[row]] = codes[row];
         }
-        Carried carried[Height];
-        work.load_values(carried);
 
         if (digit < radix) {
             const u32 before = number == 0 ? 0 : look_back(state, bin.count, running);
@@ -194,11 +196,10 @@ struct Onesweep {
         }
         barrier();
         if (work.size == tile && !is_general) {
-            work.template store<true>(exchange, ranks, carried);
+            work.template store<true>(exchange, ranks);
         } else {
-            work.template store<false>(exchange, ranks, carried);
+            work.template store<false>(exchange, ranks);
         }
-#endif
     }
 
 private:
@@ -296,8 +297,7 @@ private:
         }
 
         template <bool IsWhole>
-        ACCEL_DETAIL_INLINE void store(Exchange& exchange, const u32 (&ranks)[Height],
-                                       const Carried (&carried)[Height]) const {
+        ACCEL_DETAIL_INLINE void store(Exchange& exchange, const u32 (&ranks)[Height]) const {
             const u32 own = thread_index().x;
             Code codes[Height];
             u32 digits[Height];
@@ -326,6 +326,9 @@ private:
             if (!has_values || (is_general && value_type.units == 0)) {
                 return;
             }
+            // Loading these any sooner would cost too many registers.
+            Carried carried[Height];
+            load_values(carried);
             barrier();
             ACCEL_DETAIL_UNROLL
             for (u32 row = 0; row < Height; ++row) {

@@ -23,14 +23,15 @@ struct RadixSort {
         constexpr u64 min_chunk = 65536;
         const u64 chunks = std::min<u64>(divide_up(count, min_chunk), 4 * device.compute_units);
         ACCEL_TRY(auto counts, stream.allocate<u64>(chunks * radix, uninitialized));
+        ACCEL_TRY(auto moved, stream.allocate<u64>(1));
         const Shape shape{Grid{chunks}, Block{1}};
         for (u32 pass = 0; pass < passes_for(order); ++pass) {
             const ChunkPass plan{order, count, divide_up(count, chunks), pass};
             const u32 from = pass % 2;
             ACCEL_TRY(accel::fill(stream, counts, 0));
-            ACCEL_TRY(submit<count_chunk>(stream, shape, keys[from], counts, plan));
+            ACCEL_TRY(submit<count_chunk>(stream, shape, keys[from], counts, moved, plan));
             ACCEL_TRY(submit<move_chunk>(stream, shape, keys[from], keys[1 - from], values[from],
-                                         values[1 - from], counts, plan, value_type));
+                                         values[1 - from], counts, moved, plan, value_type));
         }
         return success();
     }

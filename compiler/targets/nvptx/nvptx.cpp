@@ -48,8 +48,9 @@ void bound_threads(llvm::Function& entry, u32 max_threads) {
 
 /// Left to itself, ptxas makes loads wait for each other to stay near 32 registers. Told a limit,
 /// it uses what helps. Blocks of any size still fit with this one.
-void allow_more_registers(llvm::Function& entry) {
-    constexpr u32 limit = 64;
+constexpr u32 registers_for_many_loads = 64;
+
+void limit_registers(llvm::Function& entry, u32 limit) {
 #if LLVM_VERSION_MAJOR < 21
     annotate(entry, "maxnreg", number_for(entry, limit));
 #else
@@ -129,8 +130,13 @@ public:
         for (const Kernel& kernel : kernels) {
             for (llvm::Function* entry : entries_of({&kernel, 1})) {
                 read_arguments_in_place(*entry);
+                if (kernel.max_registers != 0) {
+                    // ptxas would ignore the limit beside a bound on the threads.
+                    limit_registers(*entry, kernel.max_registers);
+                    continue;
+                }
                 if (entry->hasFnAttribute(many_loads_attribute)) {
-                    allow_more_registers(*entry);
+                    limit_registers(*entry, registers_for_many_loads);
                 }
                 if (kernel.manifest.max_threads != 0) {
                     bound_threads(*entry, kernel.manifest.max_threads);

@@ -76,6 +76,14 @@ TEST_CASE("lambdas may be generic, in templates, nested or passed through a help
     const auto nested = [=](int i) { return [=] { return at(i) + in[0]; }() + last_of(in); };
     CHECK((tabulate(3, nested) == std::vector{17, 18, 19}));
 
+    // A type with data in a base is no reference, even to a compiler that has to guess.
+    struct Derived : Affine {
+        double more;
+    };
+    const Derived derived{{2, 3}, 0.5};
+    const auto term = [=](int) { return derived.scale + derived.shift + derived.more; };
+    CHECK(accel::transform_reduce(device(), 1, 0.0, accel::Plus{}, term).value() == 5.5);
+
     // Two that differ only in their order.
     CHECK(tabulate(1, [](int) { return 1; })[0] + tabulate(1, [](int) { return 2; })[0] == 3);
 }

@@ -10,8 +10,9 @@
 
 #include <new>
 
-/// A call that starts with this is inlined wherever accel-cc makes variants of it.
-#if ACCEL_DETAIL_HAS_MARKERS
+/// A call that starts with this is inlined, so that a loop or a variant can lose the callee's
+/// checks.
+#if defined(__clang__) && defined(__OPTIMIZE__)
 #define ACCEL_DETAIL_INLINED [[clang::always_inline]]
 #else
 #define ACCEL_DETAIL_INLINED
@@ -59,12 +60,6 @@ public:
     Captured([[maybe_unused]] const F& function, [[maybe_unused]] BufferUse* views,
              [[maybe_unused]] u32& count) {
 #if !ACCEL_DETAIL_HAS_MARKERS
-#ifndef ACCEL_DETAIL_STABLE_NAMES
-        // Where accel-cc reads the file, it names the capture.
-        static_assert(std::is_nothrow_copy_constructible_v<F>,
-                      "this lambda captures a container, which a kernel cannot use: capture a View "
-                      "of a buffer, by value");
-#endif
         CapturedViews room(views, max_views);
         ::new (static_cast<void*>(bytes_)) F(function);
         count += static_cast<u32>(room.next - views);
@@ -84,6 +79,32 @@ private:
 /// The parameter through which a kernel gets a function object.
 template <class F>
 using Crossing = std::conditional_t<Plain<F>, F, Captured<F>>;
+
+template <class F>
+struct ZeroBytes {
+    unsigned char bytes[sizeof(F)]{};
+};
+
+/// Only such a type can be made of bytes at compile time.
+template <class F>
+concept HoldsNoAddress = requires {
+    typename std::bool_constant<(static_cast<void>(__builtin_bit_cast(F, ZeroBytes<F>{})), true)>;
+};
+
+/// What a compiler alone can tell of a bad capture. Where accel-cc reads the file, it finds them
+/// all and names them.
+template <class F>
+consteval bool check_captures() {
+    static_assert(
+        std::is_nothrow_copy_constructible_v<F>,
+        "this lambda captures a container, which a kernel cannot use: capture a View of a "
+        "buffer, by value");
+    // A closure with a reference is all of these, and hardly any other is.
+    constexpr bool has_references = std::is_trivially_copyable_v<F> && !HoldsNoAddress<F> &&
+                                    !std::is_copy_assignable_v<F> && !std::is_standard_layout_v<F>;
+    static_assert(!has_references, "this lambda captures by reference: capture by value, with [=]");
+    return true;
+}
 
 template <class P>
 inline constexpr bool is_captured = false;

@@ -66,8 +66,11 @@ struct LambdaEntry {
 template <auto F, class From>
 const KernelRecord& lambda_record() {
 #ifdef ACCEL_DETAIL_STABLE_NAMES
-    static_assert(is_kept(&LambdaEntry<F, lambda_key<F, From>(), typename From::Type,
-                                       From::max_threads, From::label>::run));
+    // On the CPU a bounded kernel runs in blocks of one thread, which gain nothing by a variant.
+    if constexpr (ACCEL_DETAIL_GPU || From::max_threads == 0) {
+        static_assert(is_kept(&LambdaEntry<F, lambda_key<F, From>(), typename From::Type,
+                                           From::max_threads, From::label>::run));
+    }
 #endif
     __builtin_unreachable();
 }
@@ -104,6 +107,7 @@ const KernelRecord& lambda_record() {
     constexpr u64 key = lambda_key<F, From>();
     static_assert(is_kept(&host_arguments<key, 0, ArgumentsOf<F>>));
 #else
+    static_assert(check_captures<typename From::Type>());
     // With no manifest to search, it only has to spread the kernels over core's cache.
     constexpr u64 key = hash(name_hash<F>(), text_with_name<From>());
 #endif

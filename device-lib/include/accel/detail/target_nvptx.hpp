@@ -10,6 +10,11 @@ namespace accel::detail::target {
 /// parameters, so accel-cc decides where each call finds it.
 extern "C" u64 accel_header_word(u32 offset) noexcept;
 
+/// Called with a constant by a kernel's own function, it limits each thread's registers, unless
+/// that is 0. Left to itself, ptxas may take so many that a multiprocessor holds one block where it
+/// could hold three.
+extern "C" void accel_limit_registers(u32 registers) noexcept;
+
 inline LaunchHeader launch() {
     u32 shared_bytes = 0;
     asm("mov.u32 %0, %%dynamic_smem_size;" : "=r"(shared_bytes));

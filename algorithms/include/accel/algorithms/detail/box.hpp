@@ -60,6 +60,18 @@ private:
     Along along_[3];
 };
 
+/// As thread_index(). A box's blocks have sides that are powers of two, which spares host code
+/// three divisions.
+[[gnu::always_inline]] inline Dim3 thread_in_box() {
+#if ACCEL_DETAIL_HAS_MARKERS
+    return thread_index();
+#else
+    const Dim3 size = block_size();
+    const u32 row = thread_rank() >> __builtin_ctz(size.x);
+    return {thread_rank() & (size.x - 1), row & (size.y - 1), row >> __builtin_ctz(size.y)};
+#endif
+}
+
 template <std::size_t N, class Indices, class F>
 struct OverBox {
     static constexpr std::size_t outer_axes = N > 2 ? N - 2 : 1;
@@ -68,9 +80,10 @@ struct OverBox {
         if constexpr (N == 1) {
             Indices::call(f, part.first[0] + static_cast<std::int64_t>(index()));
         } else {
-            const u32 x = block_index().x * block_size().x + thread_index().x;
-            const u32 y = block_index().y * block_size().y + thread_index().y;
-            const u32 z = N == 2 ? 0 : block_index().z * block_size().z + thread_index().z;
+            const Dim3 thread = thread_in_box();
+            const u32 x = block_index().x * block_size().x + thread.x;
+            const u32 y = block_index().y * block_size().y + thread.y;
+            const u32 z = N == 2 ? 0 : block_index().z * block_size().z + thread.z;
             if (x >= part.extent[0] || y >= part.extent[1] || (N > 2 && z >= part.extent[2])) {
                 return;
             }
@@ -121,6 +134,8 @@ Result<> reduce_box(const Where& where, const BoxAxes<N>& box, Out& out,
     using Each = std::remove_cvref_t<std::invoke_result_t<const Function&, u64>>;
     static_assert(!(std::integral<T> && std::floating_point<Each>),
                   "an integer total would drop each fraction: start from 0.0 or 0.0F, not from 0");
+    static_assert(!(std::integral<T> && std::integral<Each> && sizeof(Each) > sizeof(T)),
+                  "the total is narrower than its terms: start from a wider zero, such as 0L");
     ACCEL_TRY(check_length(where, "transform_reduce", "output", out.size(), 1));
     ACCEL_TRY(const u64 points, box.template count<Indices>(where, "transform_reduce"));
     using Operator = typename Selection<T, Op, Plus>::Operator;

@@ -40,8 +40,9 @@ private:
 
     template <class Code>
     [[nodiscard]] ACCEL_DETAIL_INLINE Code flips_for(Code key) const {
-        const bool is_negative = sizeof(Code) == 4 ? key >> 31 != 0 : key > mask() / 2;
-        return static_cast<Code>(is_negative ? flip ^ flip_negative : flip);
+        // A branch on the sign would be mispredicted on the CPU.
+        const Code sign = key >> (sizeof(Code) == 4 ? 31 : 8 * bytes - 1);
+        return static_cast<Code>(flip) ^ (static_cast<Code>(flip_negative) & (0 - sign));
     }
 };
 

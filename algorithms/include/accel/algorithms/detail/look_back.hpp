@@ -116,7 +116,7 @@ private:
     template <class Op>
     ACCEL_DETAIL_INLINE static bool has_lost_lane() {
         if constexpr (MayPanic<Op, T>) {
-            return ballot(true) != all_lanes >> (64 - wave_size());
+            return !is_wave_whole();
         } else {
             return false;
         }

@@ -95,6 +95,7 @@ struct MergeSort {
 
     static void merge(const Key* keys, Key* to_keys, const Value* values, Value* to_values,
                       const u64* splits, MergeRound round, Less less) {
+        ACCEL_DETAIL_LIMIT_REGISTERS(sizeof(Key) > 8 ? 0 : sizeof(Key) > 4 || has_values ? 64 : 48);
         const u64 number = block_rank();
         const u64 first = number * own_tile;
         if (first >= round.count) {
@@ -166,15 +167,24 @@ private:
         const u64 b_end = runs.b + (runs.size - runs.a_size);
         u64 a = runs.a;
         u64 b = runs.b;
-        for (u32 i = 0; i < runs.size; ++i) {
-            const bool takes_b = a == a_end || (b != b_end && less(keys[b], keys[a]));
-            const u64 from = takes_b ? b : a;
-            to.keys[i] = keys[from];
+        const auto take = [&](u64 from) {
+            *to.keys++ = keys[from];
             if constexpr (has_values) {
-                to.values[i] = values[from];
+                *to.values++ = values[from];
             }
-            b += takes_b ? 1 : 0;
-            a += takes_b ? 0 : 1;
+        };
+        while (a != a_end && b != b_end) {
+            // A branch on this would be mispredicted half of the time.
+            const u64 takes_b = less(keys[b], keys[a]) ? 1 : 0;
+            take(a ^ ((a ^ b) & (0 - takes_b)));
+            a += 1 - takes_b;
+            b += takes_b;
+        }
+        for (; a != a_end; ++a) {
+            take(a);
+        }
+        for (; b != b_end; ++b) {
+            take(b);
         }
     }
 

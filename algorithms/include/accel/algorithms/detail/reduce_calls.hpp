@@ -10,8 +10,9 @@ namespace accel::detail::algorithms {
 template <class T, class Op, class F>
 struct CallReduce {
     static constexpr u32 threads = block_threads;
-    /// A thread makes this many calls in a step, so that their loads are under way together.
-    static constexpr u32 calls = 4;
+    /// A thread makes this many calls in a step, so that their loads are under way together. No
+    /// pragma unrolls those loops, since a large function is better left in one.
+    static constexpr u32 calls = sizeof(T) <= 32 ? 4 : 1;
     static constexpr u32 tile = threads * calls;
 
     /// Writes a total for each block. A launch of one block is the last, and applies `initial`.
@@ -106,7 +107,6 @@ private:
         T total = identity<Op, T>();
         u64 i = first + thread_index().x;
         for (; i + (tile - threads) < end; i += tile) {
-            ACCEL_DETAIL_UNROLL
             for (u32 k = 0; k < calls; ++k) {
                 add(total, call(f, i + k * threads), op);
             }
@@ -117,26 +117,48 @@ private:
         return total;
     }
 
-    /// Only lane 0 gets the result. Each lane takes consecutive indices, which keeps the operands
-    /// in order.
+    /// Makes the calls of one step of a wave, from `first` on. Neighbouring lanes take
+    /// neighbouring indices, and then each returns the total of `calls` consecutive ones.
+    ACCEL_DETAIL_INLINE static T lane_total(u64 first, u64 end, const T& spare, const Op& op,
+                                            const F& f) {
+        if constexpr (calls == 1) {
+            return first + lane() < end ? call(f, first + lane()) : spare;
+        } else {
+            T* const staged = shared<T, tile, F>().data() + (thread_index().x - lane()) * calls;
+            const auto stage = [&](u32 i) __attribute__((always_inline)) {
+                store(staged[i], call(f, first + i));
+            };
+            target::converge(all_lanes);
+            if (first + (wave_size() * calls - 1) < end) {
+                for (u32 k = 0; k < calls; ++k) {
+                    stage(k * wave_size() + lane());
+                }
+            } else {
+                for (u32 i = lane(); first + i < end; i += wave_size()) {
+                    stage(i);
+                }
+            }
+            target::converge(all_lanes);
+            // What a lane that has panicked was to write is not there.
+            const u32 size = is_wave_whole() ? at_most(end - first, tile) : 0;
+            const u32 own = lane() * calls;
+            T total = own < size ? staged[own] : spare;
+            ACCEL_DETAIL_UNROLL
+            for (u32 k = 1; k < calls; ++k) {
+                if (own + k < size) {
+                    add(total, staged[own + k], op);
+                }
+            }
+            return total;
+        }
+    }
+
+    /// Only lane 0 gets the result.
     ACCEL_DETAIL_INLINE static T wave_total(u64 first, u64 end, const T& spare, const Op& op,
                                             const F& f) {
         T total = spare;
         for (u64 step = first; step < end; step += wave_size() * calls) {
-            const u64 i = step + lane() * calls;
-            T own = spare;
-            if (i + (calls - 1) < end) {
-                store(own, call(f, i));
-                ACCEL_DETAIL_UNROLL
-                for (u32 k = 1; k < calls; ++k) {
-                    add(own, call(f, i + k), op);
-                }
-            } else {
-                for (u64 k = i; k < end; ++k) {
-                    const T value = call(f, k);
-                    store(own, k == i ? value : static_cast<T>(op(own, value)));
-                }
-            }
+            T own = lane_total(step, end, spare, op, f);
             const u32 lanes = at_most(divide_up(end - step, calls), wave_size());
             ACCEL_DETAIL_UNROLL
             for (u32 distance = 1; distance < wave_size(); distance *= 2) {

@@ -18,6 +18,12 @@
 #define ACCEL_DETAIL_INLINE inline
 #endif
 
+#ifdef __NVPTX__
+#define ACCEL_DETAIL_LIMIT_REGISTERS(count) ::accel::detail::target::accel_limit_registers(count)
+#else
+#define ACCEL_DETAIL_LIMIT_REGISTERS(count) static_cast<void>(0)
+#endif
+
 namespace accel::detail::algorithms {
 
 using u32 = std::uint32_t;

@@ -13,6 +13,9 @@ using WaveMask = u32;
 using WaveMask = u64;
 #endif
 
+/// Whether no lane has ended.
+ACCEL_DETAIL_INLINE bool is_wave_whole() { return ballot(true) == all_lanes >> (64 - wave_size()); }
+
 /// Returns `from`, or this lane if that one has panicked in the operator. A shuffle from a lane
 /// that has ended gives an arbitrary value, on which the operator might hang or index wildly.
 /// This holds on AMD too, where a panic may end its wave only after the other lanes have run on.
