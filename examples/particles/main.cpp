@@ -1,4 +1,4 @@
-// Lets a gas of atoms condense, checks its energy, and draws it.
+// Lets a lattice of atoms melt and clump, checks its energy, and draws it.
 #include "../arguments.hpp"
 #include "simulate.hpp"
 

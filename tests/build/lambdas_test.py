@@ -105,7 +105,7 @@ class Lambdas(ProbeTest):
         self.assertIn("Pass this file to accel_add_sources", self.refused(STORE, cmake=cmake))
 
     def test_any_host_code_under_the_options_of_gcc(self) -> None:
-        headers = "fmt/format.h filesystem future immintrin.h regex alloca.h".split()
+        headers = ["fmt/format.h", "filesystem", "future", "immintrin.h", "regex", "alloca.h"]
         declarations = "".join(f"#include <{name}>\n" for name in headers)
         declarations += """
             struct Shape { virtual int sides() const; };
@@ -124,7 +124,7 @@ class Lambdas(ProbeTest):
         cmake = f"""{PROGRAM.replace("add_executable(probe)", "add_executable(probe lambdas.cpp)")}
             target_compile_definitions(probe PRIVATE FMT_HEADER_ONLY)
             target_compile_options(probe PRIVATE {options} -flto -Wall -Werror
-                $<$<CXX_COMPILER_ID:GNU>:-fno-gnu-unique -Wlogical-op -fconcepts-diagnostics-depth=2>)
+                $<$<CXX_COMPILER_ID:GNU>:-fno-gnu-unique -Wlogical-op -fipa-pta>)
             target_link_options(probe PRIVATE {options})"""
         self.assertNotIn("warning:", self.attempt(body, declarations, cmake))
         self.assertEqual(self.consumer.run("probe/probe"), "42")

@@ -31,19 +31,20 @@ Result<bool> is_mistake(MemoryDriver& driver, const RawAddress& raw, bool doubts
     return before == Reach::host_only;
 }
 
-/// Returns whether the host can write to memory that one of the addresses points to.
+/// Returns whether the host can write to memory that one of the arguments, or of a lambda's
+/// captures, points to.
 [[gnu::noinline]] Result<bool> check_addresses(MemoryDriver& driver, const LoadedKernel& kernel,
-                                               const Bindings& bindings) {
+                                               const Bindings& bindings, const void* pack) {
     // A pointer may be meant for a host function, or come from a foreign kernel's own allocator.
     const bool doubts_pointers = bindings.callable_count == 0 && !kernel.is_foreign();
     bool reaches_host = false;
-    for (const RawAddress& raw : std::span(bindings.addresses, bindings.address_count)) {
+    const auto refuses = [&](const RawAddress& raw) -> Result<bool> {
         ACCEL_TRY(const Reach reach, driver.reach_of(raw.address));
         reaches_host |= reach == Reach::both;
-        if (reach != Reach::host_only) {
-            continue;
-        }
-        ACCEL_TRY(const bool is_refused, is_mistake(driver, raw, doubts_pointers));
+        return reach == Reach::host_only ? is_mistake(driver, raw, doubts_pointers) : false;
+    };
+    for (const RawAddress& raw : std::span(bindings.addresses, bindings.address_count)) {
+        ACCEL_TRY(const bool is_refused, refuses(raw));
         if (is_refused) {
             return fail(ErrorKind::invalid_argument,
                         "argument {} points to host memory that this device cannot reach: pass a "
@@ -51,24 +52,11 @@ Result<bool> is_mistake(MemoryDriver& driver, const RawAddress& raw, bool doubts
                         raw.argument);
         }
     }
-    return reaches_host;
-}
-
-/// The same for the pointers among a lambda's captures.
-[[gnu::noinline]] Result<bool> check_captures(MemoryDriver& driver, const LoadedKernel& kernel,
-                                              const void* pack) {
-    bool reaches_host = false;
     for (const CapturedAddress& capture : kernel.captured_addresses) {
         RawAddress raw{nullptr, 0, RawAddress::Kind::numbers};
-        std::memcpy(&raw.address, static_cast<const std::byte*>(pack) + capture.offset,
-                    sizeof raw.address);
-        if (raw.address == nullptr) {
-            continue;
-        }
-        ACCEL_TRY(const Reach reach, driver.reach_of(raw.address));
-        reaches_host |= reach == Reach::both;
-        ACCEL_TRY(const bool is_refused,
-                  reach == Reach::host_only ? is_mistake(driver, raw, true) : false);
+        std::memcpy(static_cast<void*>(&raw.address),
+                    static_cast<const std::byte*>(pack) + capture.offset, sizeof raw.address);
+        ACCEL_TRY(const bool is_refused, raw.address != nullptr ? refuses(raw) : false);
         if (is_refused) {
             return fail(ErrorKind::invalid_argument,
                         "the capture `{}` points to host memory that this device cannot reach: "
@@ -90,12 +78,8 @@ Result<bool> check_arguments(const DeviceMemory& device, const LoadedKernel& ker
         ACCEL_TRY(check_device(use.bytes, device));
         reaches_host |= use.bytes.owner != nullptr && use.bytes.owner->kind() != MemoryKind::device;
     }
-    if (bindings.address_count != 0) {
-        ACCEL_TRY(const bool reaches_more, check_addresses(device.driver, kernel, bindings));
-        reaches_host |= reaches_more;
-    }
-    if (!kernel.captured_addresses.empty()) {
-        ACCEL_TRY(const bool reaches_more, check_captures(device.driver, kernel, pack));
+    if (bindings.address_count != 0 || !kernel.captured_addresses.empty()) {
+        ACCEL_TRY(const bool reaches_more, check_addresses(device.driver, kernel, bindings, pack));
         reaches_host |= reaches_more;
     }
     return reaches_host;

@@ -22,7 +22,7 @@ struct CallReduce {
         T& result = out[block_index().x];
         if (thread_index().x == 0 && grid_size().x != 1) {
             // If this block panics, the next launch finds a real value in place of its total.
-            store(result, initial);
+            overwrite(result, initial);
         }
 #if ACCEL_DETAIL_GPU
         const T total = block_total(first, end, initial, op, f);
@@ -30,22 +30,17 @@ struct CallReduce {
         const T total = serial_total(first, end, op, f);
 #endif
         if (thread_index().x == 0) {
-            store(result, grid_size().x == 1 ? static_cast<T>(op(initial, total)) : total);
+            overwrite(result, grid_size().x == 1 ? static_cast<T>(op(initial, total)) : total);
         }
     }
 
 private:
-    /// T need not be assignable.
-    ACCEL_DETAIL_INLINE static void store(T& to, const T& value) {
-        ::new (const_cast<void*>(static_cast<const void*>(&to))) T(value);
-    }
-
     [[gnu::always_inline]] static T call(const F& f, u64 i) {
         ACCEL_DETAIL_INLINED return static_cast<T>(f(i));
     }
 
     [[gnu::always_inline]] static void add(T& total, const T& value, const Op& op) {
-        store(total, static_cast<T>(op(total, value)));
+        overwrite(total, static_cast<T>(op(total, value)));
     }
 
     [[gnu::always_inline]] static T serial_total(u64 i, u64 end, const Op& op, const F& f) {
@@ -86,12 +81,12 @@ private:
             const u64 start = first + wave * share;
             waves = static_cast<u32>(divide_up(end - first, share));
             if (lane() == 0) {
-                store(totals[wave], spare);
+                overwrite(totals[wave], spare);
             }
             const T total =
                 wave_total(start, start + share < end ? start + share : end, spare, op, f);
             if (lane() == 0) {
-                store(totals[wave], total);
+                overwrite(totals[wave], total);
             }
         }
         barrier();
@@ -126,7 +121,7 @@ private:
         } else {
             T* const staged = shared<T, tile, F>().data() + (thread_index().x - lane()) * calls;
             const auto stage = [&](u32 i) __attribute__((always_inline)) {
-                store(staged[i], call(f, first + i));
+                overwrite(staged[i], call(f, first + i));
             };
             target::converge(all_lanes);
             if (first + (wave_size() * calls - 1) < end) {
@@ -158,17 +153,10 @@ private:
                                             const F& f) {
         T total = spare;
         for (u64 step = first; step < end; step += wave_size() * calls) {
-            T own = lane_total(step, end, spare, op, f);
             const u32 lanes = at_most(divide_up(end - step, calls), wave_size());
-            ACCEL_DETAIL_UNROLL
-            for (u32 distance = 1; distance < wave_size(); distance *= 2) {
-                const T above = shuffle_operand<Op>(own, lane() + distance);
-                if (lane() + distance < lanes) {
-                    add(own, above, op);
-                }
-            }
+            const T own = wave_reduce(lane_total(step, end, spare, op, f), lanes, op);
             if (lane() == 0) {
-                store(total, step == first ? own : static_cast<T>(op(total, own)));
+                overwrite(total, step == first ? own : static_cast<T>(op(total, own)));
             }
         }
         return total;

@@ -4,6 +4,8 @@
 #include <accel/algorithms/detail/tile.hpp>
 #include <accel/algorithms/operators.hpp>
 
+#include <new>
+
 namespace accel::detail::algorithms {
 
 /// A LaneMask that is no wider than it has to be.
@@ -12,6 +14,12 @@ using WaveMask = u32;
 #else
 using WaveMask = u64;
 #endif
+
+/// `to = value`, for a plain type that need not be assignable.
+template <class T>
+ACCEL_DETAIL_INLINE void overwrite(T& to, const T& value) {
+    ::new (static_cast<void*>(&to)) T(value);
+}
 
 /// Whether no lane has ended.
 ACCEL_DETAIL_INLINE bool is_wave_whole() { return ballot(true) == all_lanes >> (64 - wave_size()); }
@@ -65,7 +73,7 @@ ACCEL_DETAIL_INLINE T wave_reduce(T value, u32 count, const Op& op) {
     for (u32 distance = 1; distance < wave_size(); distance *= 2) {
         const T above = shuffle_operand<Op>(value, lane() + distance);
         if (lane() + distance < count) {
-            value = static_cast<T>(Backwards ? op(above, value) : op(value, above));
+            overwrite(value, static_cast<T>(Backwards ? op(above, value) : op(value, above)));
         }
     }
     return value;
