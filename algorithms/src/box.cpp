@@ -68,7 +68,8 @@ BoxParts::BoxParts(const DeviceInfo& device, std::span<const Range> axes) {
 
 bool BoxParts::advance() {
     for (Along& axis : along_) {
-        if ((axis.done += axis.step) < axis.extent) {
+        axis.done += axis.step;
+        if (axis.done < axis.extent) {
             return true;
         }
         axis.done = 0;

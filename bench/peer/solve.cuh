@@ -29,7 +29,7 @@ __device__ void entries(int row, int side, Visit visit) {
 inline std::vector<double> solve(int side, const std::function<bool(double)>& goes_on) {
     const int n = side * side * side;
     const thrust::counting_iterator<int> rows(0);
-    const auto sum = [&](auto term) {
+    const auto sum = [&](const auto& term) {
         return thrust::transform_reduce(pooled(), rows, rows + n, term, 0.0, cuda::std::plus{});
     };
 

@@ -26,7 +26,7 @@ template <class GoesOn>
 std::vector<double> solve(int side, GoesOn goes_on) {
     const auto stream = accel::Device::open().value().create_stream().value();
     const int n = side * side * side;
-    const auto sum = [&](auto term) {
+    const auto sum = [&](const auto& term) {
         return accel::transform_reduce(stream, n, 0.0, accel::Plus{}, term).value();
     };
 

@@ -38,7 +38,8 @@ void draw(const std::vector<Atom>& atoms, float width, const std::string& path) 
         const float heat = std::min(std::hypot(atom.vx, atom.vy) / 2, 1.0f);
         for (int k = 0; k < scale * scale; ++k) {
             const int dx = k % scale, dy = k / scale;
-            const float light = std::min(4.2f - std::hypot(dx - 3.5f, dy - 3.5f), 1.0f);
+            const float light =
+                std::min(4.2f - std::hypot(float(dx) - 3.5f, float(dy) - 3.5f), 1.0f);
             const auto mix = [&](float cold, float hot) {
                 return static_cast<unsigned char>(light * (cold + heat * (hot - cold)));
             };
@@ -60,6 +61,7 @@ int main(int argc, char** argv) try {
     const std::string path = arguments.text(2, "particles.png");
     example::require(side >= 6, "side must be at least 6, which is three cells");
 
+    const float width = spacing * float(side);
     std::vector<Energy> history;
     const std::vector<Atom> atoms = simulate(side, [&](Energy energy) {
         history.push_back(energy);
@@ -72,9 +74,9 @@ int main(int argc, char** argv) try {
     std::printf("after %zu steps each atom has potential %.4f and kinetic energy %.4f\n", steps,
                 each(last.potential), each(last.kinetic));
     example::require(std::abs(drift) < 0.02, "the energy is not conserved");
-    example::require(std::abs(each(potential_of(atoms, spacing * side) - last.potential)) < 1e-3,
+    example::require(std::abs(each(potential_of(atoms, width) - last.potential)) < 1e-3,
                      "the potential differs from that of all pairs");
-    draw(atoms, spacing * side, path);
+    draw(atoms, width, path);
     std::printf("drew %zu atoms in %s\n", atoms.size(), path.c_str());
 } catch (const std::exception& error) {
     std::fprintf(stderr, "error: %s\n", error.what());

@@ -15,9 +15,9 @@ template <class GoesOn>
 std::vector<Atom> simulate(int side, GoesOn goes_on) {
     const auto stream = accel::Device::open().value().create_stream().value();
     const int n = side * side;
-    const float width = spacing * side;
+    const float width = spacing * float(side);
     const int cells = static_cast<int>(width / cutoff);
-    const auto along = [=](float at) { return static_cast<int>(at * cells / width) % cells; };
+    const auto along = [=](float at) { return int(at * float(cells) / width) % cells; };
     const auto wrapped = [=](float at) { return at - width * std::floor(at / width); };
     const auto nearest = [=](float gap) { return gap - width * std::rint(gap * (1 / width)); };
 
@@ -34,7 +34,7 @@ std::vector<Atom> simulate(int side, GoesOn goes_on) {
     accel::for_each(stream, all.size(), [=](int i) { all[i] = i; }).value();
     accel::for_each(stream, accel::Box{side, side}, [=](int j, int i) {
         accel::Philox random(2024, j * side + i);
-        place(j * side + i, {spacing * i, spacing * j, first_speed * random.normal(),
+        place(j * side + i, {spacing * float(i), spacing * float(j), first_speed * random.normal(),
                              first_speed * random.normal()});
     }).value();
 

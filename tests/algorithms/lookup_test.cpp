@@ -84,6 +84,7 @@ TEST_CASE_TEMPLATE("lower_bound matches the standard library", T, std::int8_t, i
         needles.insert(needles.end(), sorted.begin(), sorted.begin() + (length > 0 ? 1 : 0));
         std::ranges::sort(sorted, less);
         std::vector<int> wanted;
+        wanted.reserve(needles.size());
         for (const T needle : needles) {
             wanted.push_back(
                 static_cast<int>(std::ranges::lower_bound(sorted, needle, less) - sorted.begin()));

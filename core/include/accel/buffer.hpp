@@ -221,6 +221,7 @@ class View : public detail::Elements<T, T> {
 public:
     View() = default;
     View(const View& other) noexcept : View(other, other.reach_ == 0 && detail::is_capturing()) {}
+    // NOLINTNEXTLINE(bugprone-use-after-move): only its base was moved.
     View(View&& other) noexcept : Base(std::move(other)), reach_(std::exchange(other.reach_, 0)) {}
     View& operator=(const View&) = default;
     View& operator=(View&& other) noexcept {

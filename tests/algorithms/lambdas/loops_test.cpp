@@ -5,6 +5,7 @@
 #include <iostream>
 #include <optional>
 #include <thread>
+#include <tuple>
 
 #undef NDEBUG
 #include <cassert>
@@ -29,7 +30,7 @@ View<T> zeros(std::size_t count) {
 
 /// Runs `f(i)` for each element, and returns the results.
 template <class F>
-auto tabulate(std::size_t count, F f) {
+auto tabulate(std::size_t count, const F& f) {
     const auto out = zeros<decltype(f(0))>(count);
     accel::for_each(device(), count, [=](int i) { out[i] = f(i); }).value();
     return out.download().value();
@@ -116,9 +117,13 @@ TEST_CASE("Views cross inside structs, arrays and function objects") {
     double_each(device(), field.values).value();
     accel::for_each(device(), 2, Increment{field.values}).value();
     const std::array<View<const int>, 2> pair{field.values, field.values.view(2, 1).value()};
+    const std::tuple<View<int>, int> tuple{field.values, 0};
+    const auto sum = [=](int i) { return pair[0][i] + pair[1][0] + std::get<0>(tuple)[0]; };
+    CHECK((tabulate(2, sum) == std::vector{22, 32}));
+#ifdef ACCEL_DETAIL_STABLE_NAMES
     const std::optional<View<int>> maybe = field.values;
-    CHECK((tabulate(2, [=](int i) { return pair[0][i] + pair[1][0] + (*maybe)[0]; }) ==
-           std::vector{22, 32}));
+    CHECK(tabulate(1, [=](int) { return (*maybe)[1]; })[0] == 11);
+#endif
 }
 
 TEST_CASE("captured Views order the streams, and outlast their buffers") {

@@ -54,6 +54,7 @@ inline void report_view(BufferUse view) { *captured_views->next++ = view; }
 template <class F>
 class Captured {
 public:
+    // NOLINTNEXTLINE(bugprone-sizeof-expression)
     static constexpr std::size_t max_views = sizeof(F) / sizeof(OwnedBytes);
 
     /// Writes up to max_views reports from `views` on, and adds their number to `count`.
@@ -68,7 +69,7 @@ public:
 
     template <class... Args>
     [[gnu::always_inline]] decltype(auto) operator()(Args&&... args) const {
-        const F& function = *static_cast<const F*>(static_cast<const void*>(bytes_));
+        const F& function = *reinterpret_cast<const F*>(bytes_);
         ACCEL_DETAIL_INLINED return function(static_cast<Args&&>(args)...);
     }
 
@@ -95,10 +96,9 @@ concept HoldsNoAddress = requires {
 /// all and names them.
 template <class F>
 consteval bool check_captures() {
-    static_assert(
-        std::is_nothrow_copy_constructible_v<F>,
-        "this lambda captures a container, which a kernel cannot use: capture a View of a "
-        "buffer, by value");
+    static_assert(std::is_nothrow_copy_constructible_v<F>,
+                  "this lambda captures a container, or something else whose copy is not noexcept: "
+                  "capture a View of a buffer, by value");
     // A closure with a reference is all of these, and hardly any other is.
     constexpr bool has_references = std::is_trivially_copyable_v<F> && !HoldsNoAddress<F> &&
                                     !std::is_copy_assignable_v<F> && !std::is_standard_layout_v<F>;
