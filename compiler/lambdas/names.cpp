@@ -19,8 +19,8 @@ StringRef string_argument(const llvm::CallBase& call, unsigned position) {
 /// that is in no function.
 std::string enclosing_function(std::string closure) {
     for (const char* pattern :
-         {"^typeinfo name for ", R"(\(anonymous namespace\)::)", "(::)?'(lambda|unnamed).*",
-          R"(<[^<>]*>|\([^()]*\)( const)?)", "^.* "}) {
+         {"^typeinfo name for ", R"(\(anonymous namespace\)::)", R"(<[^<>]*>|\([^()]*\)( const)?)",
+          "(::)?'(lambda|unnamed).*", "^.* "}) {
         for (const llvm::Regex unwanted(pattern); unwanted.match(closure);) {
             closure = unwanted.sub("", closure);
         }

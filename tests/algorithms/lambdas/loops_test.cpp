@@ -5,7 +5,6 @@
 #include <iostream>
 #include <optional>
 #include <thread>
-#include <tuple>
 
 #undef NDEBUG
 #include <cassert>
@@ -117,8 +116,8 @@ TEST_CASE("Views cross inside structs, arrays and function objects") {
     double_each(device(), field.values).value();
     accel::for_each(device(), 2, Increment{field.values}).value();
     const std::array<View<const int>, 2> pair{field.values, field.values.view(2, 1).value()};
-    const std::tuple<View<int>, int> tuple{field.values, 0};
-    const auto sum = [=](int i) { return pair[0][i] + pair[1][0] + std::get<0>(tuple)[0]; };
+    const std::pair<View<int>, int> mixed{field.values, 0};
+    const auto sum = [=](int i) { return pair[0][i] + pair[1][0] + mixed.first[0]; };
     CHECK((tabulate(2, sum) == std::vector{22, 32}));
 #ifdef ACCEL_DETAIL_STABLE_NAMES
     const std::optional<View<int>> maybe = field.values;
@@ -179,6 +178,8 @@ TEST_CASE("a panic names the lambda's function, file and line, or its label") {
     const std::string place = "loops_test.cpp:" + std::to_string(places::line);
 #ifdef ACCEL_DETAIL_STABLE_NAMES
     CHECK(panics(result, "kernel for_each in places::overrun (" + place + ") panicked"));
+    CHECK_THROWS_WITH(tabulate(4, [=](int i) { return values[i]; }),
+                      doctest::Contains("kernel for_each in tabulate (loops_test.cpp:"));
 #endif
     CHECK(panics(result, place + " in block (0, 0, 0), thread (3, 0, 0): index 3 is out of range"));
     CHECK(panics(accel::for_each<"one too many">(device(), 4, Increment{values}),
