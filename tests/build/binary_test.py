@@ -83,7 +83,7 @@ class Binaries(BuildTest):
 
     def test_inspect_names_a_damaged_bundle_and_one_of_another_release(self) -> None:
         whole = PROGRAM.read_bytes()
-        start = max(whole.find(b"accel-cc\x02\0\0\0"), 0)
+        start = next(re.finditer(rb"accel-cc[\x01-\x1f]\0\0\0", whole)).start()
         for offset, expected in {
             8: "another release of accel",
             15: "damaged",

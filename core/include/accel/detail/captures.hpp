@@ -88,7 +88,7 @@ struct ZeroBytes {
 
 /// Only such a type can be made of bytes at compile time.
 template <class F>
-concept HoldsNoAddress = requires {
+concept HoldsNoAddress = std::is_trivially_copyable_v<F> && requires {
     typename std::bool_constant<(static_cast<void>(__builtin_bit_cast(F, ZeroBytes<F>{})), true)>;
 };
 

@@ -16,8 +16,8 @@ concept Converts = ConvertsTo<T, Total> && !Widens<T, Total, Total, Op>;
 /// Where the operator is declared for the elements, `initial` becomes one of them instead.
 template <class T, class Initial, class Op>
 concept ConvertsForInitial =
-    Converts<T, Initial, Op> && (WiderThan<Initial, T> || !std::convertible_to<Initial, T>) &&
-    !Declared<ReduceFor<T, Op>::reduce>;
+    Converts<T, Initial, Op> && (!std::convertible_to<Initial, T> ||
+                                 (WiderThan<Initial, T> && !Declared<ReduceFor<T, Op>::reduce>));
 
 template <class To>
 struct Conversion {
