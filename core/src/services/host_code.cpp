@@ -17,8 +17,8 @@
 #include <thread>
 
 // <cassert> declares it only without NDEBUG.
-extern "C" [[noreturn]] void __assert_fail(const char* condition, const char* file, unsigned line,
-                                           const char* function) noexcept;
+extern "C" [[gnu::noreturn]] void __assert_fail(const char* condition, const char* file,
+                                                unsigned line, const char* function) noexcept;
 
 namespace accel::detail {
 namespace {
