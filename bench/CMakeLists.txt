@@ -25,20 +25,28 @@ if(OpenMP_CXX_FOUND AND ACCEL_HAS_CPU)
     endif()
 endif()
 
-function(add_cuda_peer name)
+# Any further arguments are nvcc's.
+function(add_cuda_peer name source)
     accel_architectures(targets)
     list(FILTER targets INCLUDE REGEX "^sm_")
     list(TRANSFORM targets REPLACE "sm_(.*)" "-gencode=arch=compute_\\1,code=[sm_\\1,compute_\\1]")
-    set(source "${CMAKE_CURRENT_SOURCE_DIR}/peer/${name}.cu")
+    set(source "${CMAKE_CURRENT_SOURCE_DIR}/peer/${source}.cu")
     set(object "${CMAKE_CURRENT_BINARY_DIR}/${name}.cu.o")
     add_custom_command(OUTPUT "${object}"
-        COMMAND "${ACCEL_NVCC}" -std=c++20 -O3 --extended-lambda ${targets} -Xcompiler -fPIC
+        COMMAND "${ACCEL_NVCC}" -std=c++20 -O3 --extended-lambda ${targets} -Xcompiler -fPIC ${ARGN}
             -MD -MF "${object}.d" -c "${source}" -o "${object}"
         DEPENDS "${source}"
         DEPFILE "${object}.d"
         COMMENT "Building CUDA peer ${name}.cu"
         VERBATIM)
     target_sources(accel-bench PRIVATE "${object}")
+endfunction()
+
+# For kernels that only ever run beside a CUDA peer.
+function(add_nvidia_kernels)
+    set(ACCEL_HIP_ARCHITECTURES "")
+    set(ACCEL_DETAIL_NO_CPU_VARIANTS ON)
+    accel_add_kernels(accel-bench ${ARGN})
 endfunction()
 
 if(ACCEL_HAS_CUDA AND ACCEL_NVCC)
@@ -48,13 +56,21 @@ if(ACCEL_HAS_CUDA AND ACCEL_NVCC)
         HINTS "${ACCEL_CUDA_INCLUDE_DIR}" PATH_SUFFIXES cccl)
 endif()
 if(static_cudart AND cub_transform)
-    foreach(name cub peer services sorting thrust workloads)
-        add_cuda_peer(${name})
+    foreach(name cub hardware peer services sorting thrust)
+        add_cuda_peer(${name} ${name})
     endforeach()
+    add_cuda_peer(workloads workloads -DBENCH_ENTRY=cuda_kernels)
+    add_cuda_peer(fast_workloads workloads -DBENCH_ENTRY=fast_cuda_kernels --use_fast_math)
     target_sources(accel-bench PRIVATE
-        rows/bandwidth.cpp rows/calls.cpp rows/heap.cpp rows/print.cpp rows/process.cpp)
+        rows/bandwidth.cpp rows/calls.cpp rows/hardware.cpp rows/heap.cpp rows/ported.cpp
+        rows/print.cpp rows/process.cpp)
+    # It has CUDA's macros, and code that mixes int, unsigned and float as CUDA code does.
+    set_source_files_properties(rows/ported.cpp PROPERTIES
+        SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS "-Wno-conversion;-Wno-sign-conversion")
     accel_add_sources(accel-bench rows/lambdas.cpp rows/sorting.cpp)
     accel_add_kernels(accel-bench service_kernels.hpp)
+    add_nvidia_kernels(../examples/gemm/gemm.hpp hardware_kernels.hpp ported_kernels.hpp
+        FAST_MATH fast_kernels.hpp)
     target_compile_definitions(accel-bench PRIVATE BENCH_HAS_CUDA=1)
     target_link_libraries(accel-bench PRIVATE "${static_cudart}" Threads::Threads rt)
 else()

@@ -8,6 +8,9 @@ set(program_dir "${CMAKE_INSTALL_LIBEXECDIR}/accel")
 
 install(TARGETS accel_core accel_algorithms EXPORT accel
     INCLUDES DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}")
+set(cuda_headers_dir "${CMAKE_INSTALL_DATADIR}/accel/cuda-headers")
+install(TARGETS accel_cuda_headers EXPORT accel INCLUDES DESTINATION "${cuda_headers_dir}")
+install(DIRECTORY "${ACCEL_CUDA_HEADERS_DIR}/" DESTINATION "${cuda_headers_dir}")
 install(EXPORT accel NAMESPACE accel:: FILE accelTargets.cmake DESTINATION "${package_dir}")
 install(DIRECTORY format/include/ core/include/ device-lib/include/ algorithms/include/
     TYPE INCLUDE)

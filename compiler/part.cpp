@@ -41,7 +41,7 @@ void hide_all_but_entries(llvm::Module& module, const std::vector<Kernel>& kerne
         return set;
     }();
     llvm::internalizeModule(module, [&](const llvm::GlobalValue& symbol) {
-        return entries.contains(&symbol) || is_lowered_call(symbol);
+        return entries.contains(&symbol) || is_lowered_call(symbol) || is_exported(symbol);
     });
 }
 
@@ -76,6 +76,9 @@ public:
         };
 
         find_services(*module_, kernels_);
+        if (has_fast_math()) {
+            approximate_divisions(*module_);
+        }
         fuse_multiply_adds(*module_);
         part_.has_source_lines = frontend_.wants_source_lines();
         if (!part_.has_source_lines) {
@@ -89,6 +92,8 @@ public:
     }
 
 private:
+    [[nodiscard]] bool has_fast_math() const { return job_["fast_math"] == "1"; }
+
     /// Returns whether it has read the host's side of a file with lambdas, which few need.
     bool find_host_constants() {
         if (!frontend_.has_lambdas() || host_ ||
@@ -117,10 +122,17 @@ private:
         target_ = StringRef(job_["processor"]).starts_with("sm_") ? make_nvptx(job_, kernels_)
                                                                   : make_amdgcn(job_);
         module.setDataLayout(target_->machine().createDataLayout());
+        apply_launch_bounds(module, kernels_);
         sources_.link(module);
+        apply_shared_qualifiers(module);
+        apply_constant_qualifiers(module);
+        export_globals(module, kernels_);
         llvm::stripNonLineTableDebugInfo(module);
         allocate_shared_arrays(module);
         call_library(module);
+        if (has_fast_math()) {
+            call_fast_functions(module);
+        }
         ask_for_lowered_calls(module);
         do {
             link_needed(module, job_["runtime"]);

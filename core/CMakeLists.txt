@@ -7,6 +7,7 @@ add_library(accel_core
     src/api/module.cpp
     src/api/profile.cpp
     src/api/stream.cpp
+    src/api/texture.cpp
     src/api/view_nd.cpp
     src/base/errors.cpp
     src/base/gate.cpp

@@ -32,6 +32,9 @@ add_example(reduce reduce/sum.hpp)
 add_example(panic panic/divide.hpp)
 add_example(hostcall hostcall/bill.hpp)
 add_example(pipeline pipeline/scramble.hpp)
+add_example(gemm gemm/gemm.hpp)
+# g++ does not know `#pragma unroll`.
+target_compile_options(example_gemm PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-unknown-pragmas>)
 add_lambda_example(cg)
 
 find_path(ACCEL_STB_INCLUDE_DIR stb_image_write.h PATH_SUFFIXES stb)

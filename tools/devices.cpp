@@ -50,7 +50,10 @@ Json capabilities_json(const Capabilities& can) {
                          {"linker", can.linker},
                          {"stack_size", can.stack_size},
                          {"profiler", can.profiler},
-                         {"native_handles", can.native_handles}});
+                         {"native_handles", can.native_handles},
+                         {"cooperative_launch", can.cooperative_launch},
+                         {"texture_units", can.texture_units},
+                         {"matrix_cores", can.matrix_cores}});
 }
 
 Json device_json(const DeviceInfo& device) {

@@ -13,6 +13,7 @@ struct VendorFacts {
     std::size_t max_pitch;
     /// Kernels can use any of the host's memory.
     bool reaches_pageable_memory;
+    int ordinal;
 };
 
 /// `Api` is the vendor's table. Beside the entry points it names the vendor's types and constants.
@@ -130,6 +131,25 @@ public:
     Result<Reach> reach_of(const void* address) override {
         ACCEL_TRY(const Reach reach, in_context([&] { return known_reach(address); }));
         return reach == Reach::host_only && facts_.reaches_pageable_memory ? Reach::both : reach;
+    }
+
+    /// It asks each time, since a connection ends with the peer's context.
+    Result<bool> connect(MemoryDriver& peer) override {
+        const auto* const other = dynamic_cast<VendorDriver*>(&peer);
+        if (other == nullptr) {
+            return false;
+        }
+        int is_possible = 0;
+        ACCEL_TRY(call(api_.can_reach_peer, &is_possible, facts_.ordinal, other->facts_.ordinal));
+        if (is_possible == 0) {
+            return false;
+        }
+        const Result<> enabled = call(api_.enable_peer, other->context_, 0U);
+        if (!enabled && enabled.error().kind() == ErrorKind::device_lost) {
+            return enabled.error();
+        }
+        // A driver may also refuse for lack of memory, or for too many peers.
+        return enabled || enabled.error().vendor_code() == Api::peer_already_enabled;
     }
 
     Result<StreamHandle> create_stream(int priority) override {

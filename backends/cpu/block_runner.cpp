@@ -41,6 +41,9 @@ bool BlockRunner::open_next_block() {
     const Dim3 grid = block_.grid;
     Dim3& at = block_.position;
     if (chunk_.begin == chunk_.end) {
+        if (block_end_ != 0) {
+            launch_->note_ended_block();
+        }
         chunk_ = launch_->take_chunk();
         if (chunk_.begin == chunk_.end) {
             return false;

@@ -41,14 +41,36 @@ u64 complete_operation(Threads wave, u64 live, u32 lane) {
     return group;
 }
 
+/// Answers those of the `joining` lanes that a GPU would run first, and returns them. It guesses by
+/// their lines: lanes in a branch or a loop come before those that wait below it.
+u64 complete_join(Threads wave, u64 joining) {
+    const Collective* first = wave[first_lane(joining)];
+    for (u64 rest = joining; rest != 0; rest &= rest - 1) {
+        const Collective* const other = wave[first_lane(rest)];
+        first = std::pair(other->value, other->line) < std::pair(first->value, first->line) ? other
+                                                                                            : first;
+    }
+    u64 group = 0;
+    for (u64 rest = joining; rest != 0; rest &= rest - 1) {
+        group |= is_same_call(*first, *wave[first_lane(rest)]) ? bit(first_lane(rest)) : 0;
+    }
+    for (u64 rest = group; rest != 0; rest &= rest - 1) {
+        wave[first_lane(rest)]->result = group;
+    }
+    return group;
+}
+
 /// Returns the lanes whose wave operations completed.
 u64 complete_wave(Threads wave) {
     u64 live = 0;
     u64 pending = 0;
+    u64 joining = 0;
     for (std::size_t lane = 0; lane < wave.size(); ++lane) {
         if (wave[lane] != nullptr) {
             live |= bit(lane);
-            pending |= wave[lane]->kind != Collective::Kind::barrier ? bit(lane) : 0;
+            const Collective::Kind kind = wave[lane]->kind;
+            (kind == Collective::Kind::join ? joining : pending) |=
+                kind != Collective::Kind::barrier ? bit(lane) : 0;
         }
     }
     u64 completed = 0;
@@ -57,7 +79,8 @@ u64 complete_wave(Threads wave) {
         completed |= complete_operation(wave, live, lane);
         pending &= ~(completed | bit(lane));
     }
-    return completed;
+    // Lanes that have just gone on may yet reach a join.
+    return completed != 0 || joining == 0 ? completed : complete_join(wave, joining);
 }
 
 std::size_t complete_barrier(Threads waiting, std::span<u32> released) {

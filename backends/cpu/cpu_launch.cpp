@@ -1,5 +1,6 @@
 #include "cpu_launch.hpp"
 
+#include "base/errors.hpp"
 #include "base/threads.hpp"
 #include "block_runner.hpp"
 
@@ -45,7 +46,8 @@ void keep_runner(std::unique_ptr<BlockRunner> runner) {
 CpuLaunch::CpuLaunch(const LaunchRequest& request, u32 wave_size)
     : kernel_(*reinterpret_cast<const CpuKernel*>(request.function)),
       arguments_(kernel_.argument_bytes / sizeof(Line) + 1), shared_bytes_(request.shared_bytes),
-      block_threads_(request.block.x * request.block.y * request.block.z) {
+      block_threads_(request.block.x * request.block.y * request.block.z),
+      is_cooperative_(request.is_cooperative) {
     std::memcpy(arguments_.data(), request.parameters[0], kernel_.argument_bytes);
     std::memcpy(&pattern_.header, request.parameters[1], sizeof pattern_.header);
     pattern_.grid = request.grid;
@@ -58,10 +60,34 @@ CpuLaunch::CpuLaunch(const LaunchRequest& request, u32 wave_size)
 }
 
 void CpuLaunch::run(ThreadPool& pool, unsigned cores) noexcept try {
+    if (is_cooperative_) {
+        run_together();
+        return;
+    }
     chunk_blocks_ = std::max<u64>(1, blocks_ / (cores * chunks_per_worker));
     pool.run(static_cast<unsigned>(std::min<u64>(cores, blocks_)), [this](unsigned) { work(); });
 } catch (const std::bad_alloc&) {
     report_out_of_memory();
+}
+
+void CpuLaunch::run_together() {
+    std::vector<std::thread> others;
+    const Result<> started = without_throwing([&]() -> Result<> {
+        others.reserve(blocks_);
+        while (others.size() + 1 < blocks_) {
+            others.push_back(start_thread("accel-block", [this] { work(); }));
+        }
+        return success();
+    });
+    // The blocks that did start see the failure, and stop waiting.
+    if (started) {
+        work();
+    } else {
+        report_out_of_memory();
+    }
+    for (std::thread& other : others) {
+        other.join();
+    }
 }
 
 void CpuLaunch::work() noexcept try {

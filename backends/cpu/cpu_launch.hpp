@@ -39,6 +39,13 @@ public:
         kernel_.run(block, arguments_.data(), begin, end);
     }
 
+    /// For a grid barrier, which would otherwise wait for that block for ever.
+    void note_ended_block() const {
+        if (is_cooperative_) {
+            std::atomic_ref(pattern_.header.context->grid.ended_blocks).fetch_add(1);
+        }
+    }
+
     /// Fails the launch, some of whose threads cannot run for lack of memory.
     void report_out_of_memory() const noexcept {
         kernel_.runtime->fail_launch(pattern_, Fault::out_of_memory, cpu_stack_bytes);
@@ -47,6 +54,8 @@ public:
 private:
     /// Runs blocks on the calling thread until none is left to take.
     void work() noexcept;
+    /// Gives each block a thread of its own, which the pool cannot promise.
+    void run_together();
 
     struct alignas(128) Line {
         std::byte bytes[128];
@@ -57,6 +66,7 @@ private:
     CpuBlock pattern_;
     std::size_t shared_bytes_;
     u32 block_threads_;
+    bool is_cooperative_;
     u64 blocks_ = 0;
     u64 chunk_blocks_ = 1;
     std::atomic<u64> next_block_ = 0;

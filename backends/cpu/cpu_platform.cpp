@@ -64,6 +64,7 @@ public:
                        .threads_per_compute_unit = cpu_block_threads};
         info.capabilities.managed_memory = true;
         info.capabilities.registered_memory = true;
+        info.capabilities.cooperative_launch = true;
         return info;
     }
 

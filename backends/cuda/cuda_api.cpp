@@ -41,6 +41,8 @@ Diagnosis diagnose(CUresult code) {
     case CUDA_ERROR_HOST_MEMORY_ALREADY_REGISTERED:
     case CUDA_ERROR_HOST_MEMORY_NOT_REGISTERED:
         return {ErrorKind::invalid_argument, ""};
+    case CUDA_ERROR_COOPERATIVE_LAUNCH_TOO_LARGE:
+        return {ErrorKind::invalid_argument, "use fewer blocks"};
     case CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES:
         return {ErrorKind::invalid_argument, "use a smaller block"};
     case CUDA_ERROR_NOT_SUPPORTED:

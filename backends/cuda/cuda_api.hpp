@@ -67,6 +67,15 @@
     X(function_attribute, cuFuncGetAttribute, "")                                                  \
     X(set_function_attribute, cuFuncSetAttribute, "")                                              \
     X(occupancy, cuOccupancyMaxActiveBlocksPerMultiprocessor, "")                                  \
+    X(can_reach_peer, cuDeviceCanAccessPeer, "")                                                   \
+    X(enable_peer, cuCtxEnablePeerAccess, "")                                                      \
+    X(create_array, cuArray3DCreate, "_v2")                                                        \
+    X(destroy_array, cuArrayDestroy, "")                                                           \
+    X(create_sampler, cuTexObjectCreate, "")                                                       \
+    X(destroy_sampler, cuTexObjectDestroy, "")                                                     \
+    X(create_surface, cuSurfObjectCreate, "")                                                      \
+    X(destroy_surface, cuSurfObjectDestroy, "")                                                    \
+    X(copy_box, cuMemcpy3DAsync, "_v2")                                                            \
     X(launch, cuLaunchKernelEx, "")
 
 // Optional, as a group: without them core issues recorded work again.
@@ -97,6 +106,7 @@ struct Api : VendorApi<Api> {
     using CaptureStatus = CUstreamCaptureStatus;
 
     static constexpr auto not_ready = CUDA_ERROR_NOT_READY;
+    static constexpr int peer_already_enabled = CUDA_ERROR_PEER_ACCESS_ALREADY_ENABLED;
     static constexpr unsigned pinned_flags = CU_MEMHOSTALLOC_PORTABLE | CU_MEMHOSTALLOC_DEVICEMAP;
     static constexpr unsigned register_flags =
         CU_MEMHOSTREGISTER_PORTABLE | CU_MEMHOSTREGISTER_DEVICEMAP;

@@ -2,6 +2,7 @@
 #include "cuda_driver.hpp"
 
 #include "cuda_jit.hpp"
+#include "cuda_textures.hpp"
 #include "vendor_driver.hpp"
 
 namespace accel::detail::cuda {
@@ -32,7 +33,7 @@ CUDA_MEMCPY2D describe_rows(const CopyRequest& request) {
     return rows;
 }
 
-class CudaDriver final : public VendorDriver<Api> {
+class CudaDriver final : public VendorDriver<Api>, public TextureDriver {
 public:
     CudaDriver(const Api& api, CUdevice device, CUcontext context, const VendorFacts& facts)
         : VendorDriver(api, context, facts), device_(device) {}
@@ -40,18 +41,44 @@ public:
     CudaDriver& operator=(const CudaDriver&) = delete;
     ~CudaDriver() override { api_.release_context.function(device_); }
 
+    [[nodiscard]] DeviceTraits traits() const override {
+        DeviceTraits traits = VendorDriver::traits();
+        traits.captures_cooperative_launches = true;
+        return traits;
+    }
+
+    TextureDriver* textures() override { return this; }
+    using VendorDriver::copy;
+    using VendorDriver::destroy;
+    Result<ArrayHandle> create(Texels& texels) override {
+        return in_context([&] { return create_array(api_, texels); });
+    }
+    Result<> destroy(ArrayHandle array, const Texels& texels) override {
+        return in_context([&] { return destroy_array(api_, array, texels); });
+    }
+    Result<> copy(StreamHandle stream, ArrayHandle array, const Texels& texels, void* packed,
+                  bool fills_array) override {
+        const CUDA_MEMCPY3D box = describe_copy(array, texels, on_device(packed), fills_array);
+        return call(api_.copy_box, &box, native(stream));
+    }
+
     Result<> launch(StreamHandle stream, const LaunchRequest& request) override {
         const Dim3& grid = request.grid;
         const Dim3& block = request.block;
         CUlaunchConfig config{
             grid.x,         grid.y,  grid.z, block.x, block.y, block.z, request.shared_bytes,
             native(stream), nullptr, 0};
-        CUlaunchAttribute early;
-        if (request.may_start_early && api_.version >= first_to_capture_early_starts) {
-            early = {};
-            early.id = CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION;
-            early.value.programmaticStreamSerializationAllowed = 1;
-            config.attrs = &early;
+        CUlaunchAttribute attribute;
+        config.attrs = &attribute;
+        if (request.is_cooperative) {
+            attribute = {};
+            attribute.id = CU_LAUNCH_ATTRIBUTE_COOPERATIVE;
+            attribute.value.cooperative = 1;
+            config.numAttrs = 1;
+        } else if (request.may_start_early && api_.version >= first_to_capture_early_starts) {
+            attribute = {};
+            attribute.id = CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION;
+            attribute.value.programmaticStreamSerializationAllowed = 1;
             config.numAttrs = 1;
         }
         return call(api_.launch, &config, native(request.function), request.parameters, nullptr);
@@ -147,7 +174,7 @@ Result<std::unique_ptr<Driver>> open_driver(const Api& api, CUdevice device) {
     AttributeReader get(api, device);
     const VendorFacts facts{"ACCEL_CUDA_ARCHITECTURES", get(CU_DEVICE_ATTRIBUTE_WARP_SIZE),
                             get(CU_DEVICE_ATTRIBUTE_MAX_PITCH),
-                            get(CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS) != 0};
+                            get(CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS) != 0, device};
     ACCEL_TRY(get.status());
     CUcontext context = nullptr;
     ACCEL_TRY(api(api.retain_context, &context, device));

@@ -29,8 +29,9 @@ public:
         ACCEL_TRY(api_(api_.total_memory, &info.memory, device));
 
         AttributeReader get(api_, device);
-        info.architecture = to_text("sm_{}{}", get(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR),
-                                    get(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR));
+        const std::uint32_t major = get(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR);
+        const std::uint32_t minor = get(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR);
+        info.architecture = to_text("sm_{}{}", major, minor);
         info.compute_units = get(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT);
         info.wave_size = get(CU_DEVICE_ATTRIBUTE_WARP_SIZE);
 
@@ -56,6 +57,9 @@ public:
             .stack_size = true,
             .profiler = api_.start_profiler && api_.stop_profiler,
             .native_handles = true,
+            .cooperative_launch = get(CU_DEVICE_ATTRIBUTE_COOPERATIVE_LAUNCH) != 0,
+            .texture_units = true,
+            .matrix_cores = major * 10 + minor >= 75,
         };
         ACCEL_TRY(get.status());
         return info;

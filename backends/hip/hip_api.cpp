@@ -13,7 +13,8 @@ static_assert(offsetof(hipDeviceProp_t, gcnArchName) == layout_in_header.archite
 // Releases have renumbered enumerators before. These bracket the ones that accel passes.
 static_assert(hipDeviceAttributeManagedMemory == 24 && hipDeviceAttributeMaxPitch == 58 &&
               hipDeviceAttributeMaxSharedMemoryPerBlock == 74 && hipDeviceAttributeWarpSize == 87);
-static_assert(hipDeviceAttributeIntegrated == 16 && hipMemcpyDefault == 4);
+static_assert(hipDeviceAttributeCooperativeLaunch == 10 && hipDeviceAttributeIntegrated == 16 &&
+              hipMemcpyDefault == 4);
 static_assert(sizeof(hipPointerAttribute_t) == 32 &&
               offsetof(hipPointerAttribute_t, isManaged) == 24);
 
@@ -33,6 +34,8 @@ Diagnosis diagnose(hipError_t code, Version version) {
     case hipErrorHostMemoryAlreadyRegistered:
     case hipErrorHostMemoryNotRegistered:
         return {ErrorKind::invalid_argument, ""};
+    case hipErrorCooperativeLaunchTooLarge:
+        return {ErrorKind::invalid_argument, "use fewer blocks"};
     case hipErrorLaunchOutOfResources:
         return {ErrorKind::invalid_argument, "use a smaller block"};
     case hipErrorNotSupported:
@@ -92,6 +95,7 @@ Result<Api> Api::load() {
     library.find(api.stream_device, api.stream_device.name);
     library.find(api.get_limit, api.get_limit.name);
     library.find(api.set_limit, api.set_limit.name);
+    library.find(api.launch_cooperative, api.launch_cooperative.name);
     library.find(api.get_properties, properties_since_6.symbol);
     if (!api.get_properties) {
         api.properties_layout = properties_before_6;

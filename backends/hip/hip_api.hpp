@@ -59,6 +59,8 @@
     X(find_global, hipModuleGetGlobal, "")                                                         \
     X(function_attribute, hipFuncGetAttribute, "")                                                 \
     X(occupancy, hipModuleOccupancyMaxActiveBlocksPerMultiprocessor, "")                           \
+    X(can_reach_peer, hipDeviceCanAccessPeer, "")                                                  \
+    X(enable_peer, hipDeviceEnablePeerAccess, "")                                                  \
     X(launch, hipModuleLaunchKernel, "")
 
 // Optional, as a group: without them core issues recorded work again.
@@ -98,6 +100,7 @@ struct Api : VendorApi<Api> {
     using CaptureStatus = hipStreamCaptureStatus;
 
     static constexpr auto not_ready = hipErrorNotReady;
+    static constexpr int peer_already_enabled = hipErrorPeerAccessAlreadyEnabled;
     static constexpr unsigned pinned_flags =
         hipHostMallocMapped | hipHostMallocCoherent | hipHostMallocPortable;
     static constexpr unsigned register_flags = hipHostRegisterPortable | hipHostRegisterMapped;
@@ -122,6 +125,10 @@ struct Api : VendorApi<Api> {
     EntryPoint<decltype(::hipGetStreamDeviceId)> stream_device{"hipGetStreamDeviceId"};
     EntryPoint<decltype(::hipDeviceGetLimit)> get_limit{"hipDeviceGetLimit"};
     EntryPoint<hipError_t(hipLimit_t, std::size_t)> set_limit{"hipDeviceSetLimit"};
+    /// It came with 5.5.
+    EntryPoint<hipError_t(hipFunction_t, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned,
+                          unsigned, hipStream_t, void**)>
+        launch_cooperative{"hipModuleLaunchCooperativeKernel"};
     /// Fills a struct of `properties_layout`.
     EntryPoint<hipError_t(void*, int)> get_properties{"hipGetDeviceProperties"};
     PropertiesLayout properties_layout = properties_since_6;

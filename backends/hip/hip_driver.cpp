@@ -122,6 +122,11 @@ public:
     }
 
     Result<> launch(StreamHandle stream, const LaunchRequest& request) override {
+        if (request.is_cooperative) {
+            return call(api_.launch_cooperative, native(request.function), request.grid.x,
+                        request.grid.y, request.grid.z, request.block.x, request.block.y,
+                        request.block.z, request.shared_bytes, native(stream), request.parameters);
+        }
         return call(api_.launch, native(request.function), request.grid.x, request.grid.y,
                     request.grid.z, request.block.x, request.block.y, request.block.z,
                     request.shared_bytes, native(stream), request.parameters, nullptr);
@@ -259,7 +264,7 @@ Result<std::unique_ptr<Driver>> open_driver(const Api& api, int device) {
     AttributeReader get(api, device);
     const VendorFacts facts{"ACCEL_HIP_ARCHITECTURES", get(hipDeviceAttributeWarpSize),
                             get(hipDeviceAttributeMaxPitch),
-                            get(hipDeviceAttributePageableMemoryAccess) != 0};
+                            get(hipDeviceAttributePageableMemoryAccess) != 0, device};
     ACCEL_TRY(get.status());
     auto driver = std::make_unique<HipDriver>(api, device, facts);
     ACCEL_TRY(driver->prepare_for_fills());

@@ -74,6 +74,11 @@ public:
             .foreign_modules = true,
             .stack_size = api_.get_limit && api_.set_limit,
             .native_handles = true,
+            .cooperative_launch =
+                api_.launch_cooperative && get(hipDeviceAttributeCooperativeLaunch) != 0,
+            .matrix_cores = std::ranges::any_of(
+                std::array{"gfx90a", "gfx942", "gfx950", "gfx11", "gfx12"},
+                [&](const char* family) { return info.architecture.starts_with(family); }),
         };
         ACCEL_TRY(get.status());
         return info;

@@ -1,5 +1,5 @@
 // The workloads as a CUDA programmer writes them: unchecked, with __restrict__ pointers, float4 and
-// __constant__ memory. Only workloads.cu includes this.
+// __constant__ memory.
 #pragma once
 
 #include "../workloads/problem.hpp"

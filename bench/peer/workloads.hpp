@@ -38,6 +38,9 @@ struct Workloads {
 
 /// The kernels are only enqueued, on `stream`, which is a cudaStream_t.
 Workloads cuda_kernels(void* stream);
+Workloads fast_cuda_kernels(void* stream);
+/// The same source, built by accel, on the benchmark's own stream.
+Workloads ported_kernels();
 /// The loops run on the calling thread.
 Workloads plain_loops();
 

@@ -6,6 +6,8 @@
 
 #include <accel/accel.hpp>
 
+#include <optional>
+
 namespace bench {
 
 /// Gives one workload its inputs, and checks and times it beside its peer, on a GPU or on the CPU.
@@ -13,13 +15,28 @@ class Testbed {
 public:
     /// Does the work once. It need not wait for what it puts on the stream.
     using Run = std::function<void()>;
+    using PeerRun = std::function<void(const peer::Workloads&)>;
 
-    Testbed(const accel::Stream& stream, const peer::Workloads& peer, const Settings& settings)
-        : stream_(stream), device_(stream.device()), peer_(peer),
+    /// With `ported`, accel's side runs those in place of each workload's own kernel.
+    Testbed(const accel::Stream& stream, const peer::Workloads& peer, const Settings& settings,
+            const std::optional<peer::Workloads>& ported = {})
+        : stream_(stream), device_(stream.device()), peer_(peer), ported_(ported),
           on_cpu_(device_.info().backend == accel::Backend::cpu), once_(settings.once) {}
 
     [[nodiscard]] const accel::Device& device() const { return device_; }
-    [[nodiscard]] const peer::Workloads& peer() const { return peer_; }
+
+    void set_up_peers(const PeerRun& set_up) const {
+        set_up(peer_);
+        if (ported_) {
+            set_up(*ported_);
+        }
+    }
+
+    /// Returns accel's side and the peer's.
+    [[nodiscard]] std::pair<Run, Run> sides(const Run& own, const PeerRun& theirs) const {
+        return {ported_ ? [this, theirs] { theirs(*ported_); } : own,
+                [this, theirs] { theirs(peer_); }};
+    }
 
     [[nodiscard]] unsigned size(unsigned for_gpu, unsigned for_cpu) const {
         return on_cpu_ ? for_cpu : for_gpu;
@@ -64,8 +81,9 @@ public:
 
     /// Both sides write all of `out`. They are timed only if their results agree.
     template <class T>
-    Comparison check_and_time(accel::Buffer<T>& out, double tolerance, const Run& ours,
-                              const Run& theirs) const {
+    Comparison check_and_time(accel::Buffer<T>& out, double tolerance, const Run& own,
+                              const PeerRun& of_peer) const {
+        const auto [ours, theirs] = sides(own, of_peer);
         auto expected = zeros<T>(out.size());
         accel::fill(out, NAN).value();
         run_and_wait(theirs);
@@ -108,6 +126,7 @@ private:
     accel::Stream stream_;
     accel::Device device_;
     peer::Workloads peer_;
+    std::optional<peer::Workloads> ported_;
     bool on_cpu_;
     bool once_;
     std::uint32_t seed_ = 0;

@@ -1,4 +1,5 @@
 // Ordinary checked kernels, beside unchecked CUDA on a GPU, and beside plain loops on one CPU core.
+#include "../fast_kernels.hpp"
 #include "cpu.hpp"
 #include "gpu.hpp"
 #include "sparse_system.hpp"
@@ -14,6 +15,7 @@ namespace workload {
 using accel::Block, accel::Grid, accel::Shape, accel::Threads;
 using textbook::Precise;
 using namespace problem;
+using Peer = const peer::Workloads&;
 
 /// The GPU sizes that depend on this fill an H100 or an H200 evenly.
 constexpr unsigned multiprocessors = 132;
@@ -36,7 +38,7 @@ Comparison sgemm(Testbed& bed) {
     auto c = bed.zeros(n * n);
     const Shape shape{Grid{n / gemm_tile, n / gemm_tile}, Block{256}};
     return bed.check_and_time(c, 1e-5, bed.launcher<textbook::sgemm>(shape, a, b, c, side),
-                              [&] { bed.peer().sgemm(a.data(), b.data(), c.data(), side); });
+                              [&](Peer with) { with.sgemm(a.data(), b.data(), c.data(), side); });
 }
 
 Comparison transpose(Testbed& bed) {
@@ -46,9 +48,10 @@ Comparison transpose(Testbed& bed) {
     auto out = bed.zeros(n * n);
     const Shape shape{Grid{n / 32, n / 32}, Block{32, 8}};
     return bed.check_and_time(out, 0, bed.launcher<textbook::transpose>(shape, in, out, side),
-                              [&] { bed.peer().transpose(in.data(), out.data(), side); });
+                              [&](Peer with) { with.transpose(in.data(), out.data(), side); });
 }
 
+template <class Math>
 Comparison nbody(Testbed& bed) {
     const unsigned n = bed.size(multiprocessors * 2 * nbody_tile, 2048);
     auto in = bed.random(4 * n, 0, 1);
@@ -57,8 +60,8 @@ Comparison nbody(Testbed& bed) {
     auto pull = bed.as_vectors<Aligned4>(out);
     const Shape shape{Grid{n / nbody_tile}, Block{nbody_tile}};
     return bed.check_and_time(
-        out, 1e-4, bed.launcher<textbook::nbody<Precise>>(shape, bodies, pull),
-        [&] { bed.peer().nbody(in.data(), out.data(), static_cast<int>(n)); });
+        out, 1e-4, bed.launcher<textbook::nbody<Math>>(shape, bodies, pull),
+        [&](Peer with) { with.nbody(in.data(), out.data(), static_cast<int>(n)); });
 }
 
 Comparison stencil(Testbed& bed) {
@@ -68,7 +71,7 @@ Comparison stencil(Testbed& bed) {
     auto out = bed.zeros(n * n * n);
     const Shape shape{Grid{n / 64, n / 2, n / 2}, Block{64, 2, 2}};
     return bed.check_and_time(out, 1e-6, bed.launcher<textbook::stencil>(shape, in, out, side),
-                              [&] { bed.peer().stencil(in.data(), out.data(), side); });
+                              [&](Peer with) { with.stencil(in.data(), out.data(), side); });
 }
 
 template <Table Where>
@@ -80,13 +83,13 @@ Comparison convolve(Testbed& bed) {
     auto weights = bed.random(taps * taps, 0, 1);
     auto out = bed.zeros(n * n);
     const auto filter = downloaded_as<Filter>(weights);
-    bed.peer().set_filter(filter);
+    bed.set_up_peers([&](Peer with) { with.set_filter(filter); });
     const Shape shape{Grid{n / 32, n / 8}, Block{32, 8}};
     const auto ours = Where == Table::by_value
                           ? bed.launcher<textbook::convolve_by_value>(shape, in, filter, out, side)
                           : bed.launcher<textbook::convolve>(shape, in, weights, out, side);
     return bed.check_and_time(out, 1e-5, ours,
-                              [&] { bed.peer().convolve(in.data(), out.data(), side); });
+                              [&](Peer with) { with.convolve(in.data(), out.data(), side); });
 }
 
 Comparison spmv(Testbed& bed) {
@@ -102,9 +105,9 @@ Comparison spmv(Testbed& bed) {
     auto x = bed.random(n, -1, 1);
     auto y = bed.zeros(n);
     const auto ours = bed.launcher<textbook::spmv>(Threads{n}, starts, columns, values, x, y);
-    return bed.check_and_time(y, 1e-5, ours, [&] {
-        bed.peer().spmv(starts.data(), columns.data(), values.data(), x.data(), y.data(),
-                        static_cast<int>(n));
+    return bed.check_and_time(y, 1e-5, ours, [&](Peer with) {
+        with.spmv(starts.data(), columns.data(), values.data(), x.data(), y.data(),
+                  static_cast<int>(n));
     });
 }
 
@@ -113,19 +116,20 @@ Comparison histogram(Testbed& bed) {
     const unsigned blocks = bed.size(multiprocessors * 8, 8);
     auto bytes = bed.random<std::uint8_t>(n, 0, 255.99F);
     auto counts = bed.zeros<unsigned>(bins);
-    auto expected = bed.zeros<unsigned>(bins);
-    const auto ours =
-        bed.launcher<textbook::histogram>(Shape{Grid{blocks}, Block{bins}}, bytes, counts);
-    const auto theirs = [&] {
-        bed.peer().histogram(bytes.data(), n, expected.data(), static_cast<int>(blocks));
-    };
+    const auto [ours, theirs] = bed.sides(
+        bed.launcher<textbook::histogram>(Shape{Grid{blocks}, Block{bins}}, bytes, counts),
+        [&](Peer with) {
+            with.histogram(bytes.data(), n, counts.data(), static_cast<int>(blocks));
+        });
     bed.run_and_wait(theirs);
+    const auto expected = counts.download().value();
+    accel::fill(counts, 0).value();
     bed.run_and_wait(ours);
-    require(counts.download().value() == expected.download().value(),
-            "accel's counts and the peer's differ");
+    require(counts.download().value() == expected, "accel's counts and the peer's differ");
     return bed.time(ours, theirs);
 }
 
+template <class Math>
 Comparison black_scholes(Testbed& bed) {
     const unsigned n = bed.size(3 << 26, 1 << 19);
     auto spot = bed.random(n, 5, 30);
@@ -133,13 +137,14 @@ Comparison black_scholes(Testbed& bed) {
     auto years = bed.random(n, 0.25F, 10);
     auto prices = bed.zeros(2 * n);
     const auto ours =
-        bed.launcher<textbook::black_scholes<Precise>>(Threads{n}, spot, strike, years, prices);
-    return bed.check_and_time(prices, 1e-5, ours, [&] {
-        bed.peer().black_scholes(spot.data(), strike.data(), years.data(), prices.data(),
-                                 static_cast<int>(n));
+        bed.launcher<textbook::black_scholes<Math>>(Threads{n}, spot, strike, years, prices);
+    return bed.check_and_time(prices, 1e-5, ours, [&](Peer with) {
+        with.black_scholes(spot.data(), strike.data(), years.data(), prices.data(),
+                           static_cast<int>(n));
     });
 }
 
+template <class Math>
 Comparison softmax(Testbed& bed) {
     constexpr int columns = 4096;
     const unsigned n = bed.size(1 << 17, 256);
@@ -147,17 +152,19 @@ Comparison softmax(Testbed& bed) {
     auto in = bed.random(std::size_t{n} * columns, -8, 8);
     auto out = bed.zeros(in.size());
     const Shape shape{Grid{n}, Block{softmax_threads}};
-    const auto ours = bed.launcher<textbook::softmax<Precise>>(shape, in, out, rows, columns);
-    return bed.check_and_time(out, 1e-4, ours,
-                              [&] { bed.peer().softmax(in.data(), out.data(), rows, columns); });
+    const auto ours = bed.launcher<textbook::softmax<Math>>(shape, in, out, rows, columns);
+    return bed.check_and_time(
+        out, 1e-4, ours, [&](Peer with) { with.softmax(in.data(), out.data(), rows, columns); });
 }
 
+template <class Math>
 Comparison monte_carlo(Testbed& bed) {
     const unsigned n = bed.size(1 << 22, 1 << 11);
     auto payoff = bed.zeros(n);
-    const auto ours = bed.launcher<textbook::monte_carlo<Precise>>(Threads{n}, payoff);
-    return bed.check_and_time(payoff, 1e-4, ours,
-                              [&] { bed.peer().monte_carlo(payoff.data(), static_cast<int>(n)); });
+    const auto ours = bed.launcher<textbook::monte_carlo<Math>>(Threads{n}, payoff);
+    return bed.check_and_time(payoff, 1e-4, ours, [&](Peer with) {
+        with.monte_carlo(payoff.data(), static_cast<int>(n));
+    });
 }
 
 Comparison boltzmann(Testbed& bed) {
@@ -167,7 +174,7 @@ Comparison boltzmann(Testbed& bed) {
     auto out = bed.zeros(9 * n * n);
     const Shape shape{Grid{n / 128, n / 2}, Block{128, 2}};
     return bed.check_and_time(out, 1e-5, bed.launcher<textbook::boltzmann>(shape, in, out, side),
-                              [&] { bed.peer().boltzmann(in.data(), out.data(), side); });
+                              [&](Peer with) { with.boltzmann(in.data(), out.data(), side); });
 }
 
 Comparison float4(Testbed& bed) {
@@ -179,8 +186,8 @@ Comparison float4(Testbed& bed) {
     auto velocity = bed.as_vectors<Plain4>(v);
     auto next = bed.as_vectors<Plain4>(out);
     const auto ours = bed.launcher<textbook::advance<Plain4>>(Threads{n}, position, velocity, next);
-    return bed.check_and_time(out, 1e-6, ours, [&] {
-        bed.peer().advance(p.data(), v.data(), out.data(), static_cast<int>(n));
+    return bed.check_and_time(out, 1e-6, ours, [&](Peer with) {
+        with.advance(p.data(), v.data(), out.data(), static_cast<int>(n));
     });
 }
 
@@ -192,12 +199,13 @@ Comparison horner(Testbed& bed) {
     auto buffer = bed.random(sizeof(Coefficients) / sizeof(float), -1, 1);
     auto y = bed.zeros(n);
     const auto table = downloaded_as<Coefficients>(buffer);
-    bed.peer().set_coefficients(table);
+    bed.set_up_peers([&](Peer with) { with.set_coefficients(table); });
     const auto ours = Where == Table::by_value
                           ? bed.launcher<textbook::horner_by_value>(Threads{n}, x, table, terms, y)
                           : bed.launcher<textbook::horner>(Threads{n}, x, buffer, terms, y);
-    return bed.check_and_time(
-        y, 1e-5, ours, [&] { bed.peer().horner(x.data(), terms, y.data(), static_cast<int>(n)); });
+    return bed.check_and_time(y, 1e-5, ours, [&](Peer with) {
+        with.horner(x.data(), terms, y.data(), static_cast<int>(n));
+    });
 }
 
 Comparison spmv27(Testbed& bed) {
@@ -205,9 +213,9 @@ Comparison spmv27(Testbed& bed) {
     auto x = bed.random<double>(a.rows, -1, 1);
     auto y = bed.zeros<double>(a.rows);
     const auto ours = bed.launcher<cg::spmv>(Threads{a.rows}, a.starts, a.columns, a.values, x, y);
-    return bed.check_and_time(y, 1e-12, ours, [&] {
-        bed.peer().spmv_of_doubles(a.starts.data(), a.columns.data(), a.values.data(), x.data(),
-                                   y.data(), static_cast<int>(a.rows));
+    return bed.check_and_time(y, 1e-12, ours, [&](Peer with) {
+        with.spmv_of_doubles(a.starts.data(), a.columns.data(), a.values.data(), x.data(), y.data(),
+                             static_cast<int>(a.rows));
     });
 }
 
@@ -219,14 +227,14 @@ struct Named {
 constexpr Named all[] = {
     {"sgemm", sgemm},
     {"transpose", transpose},
-    {"nbody", nbody},
+    {"nbody", nbody<Precise>},
     {"stencil", stencil},
     {"convolve", convolve<Table::in_buffer>},
     {"spmv", spmv},
     {"histogram", histogram},
-    {"black_scholes", black_scholes},
-    {"softmax", softmax},
-    {"monte_carlo", monte_carlo},
+    {"black_scholes", black_scholes<Precise>},
+    {"softmax", softmax<Precise>},
+    {"monte_carlo", monte_carlo<Precise>},
     {"boltzmann", boltzmann},
     {"float4", float4},
     {"horner", horner<Table::in_buffer>},
@@ -276,6 +284,15 @@ Testbed on_gpu(const Settings& settings) {
     return {stream(), peer::cuda_kernels(stream().native_handle()), settings};
 }
 
+Testbed beside_same_source(const Settings& settings) {
+    return {stream(), peer::cuda_kernels(stream().native_handle()), settings,
+            peer::ported_kernels()};
+}
+
+Testbed beside_fast_math(const Settings& settings) {
+    return {stream(), peer::fast_cuda_kernels(stream().native_handle()), settings};
+}
+
 #endif
 
 } // namespace workload
@@ -291,6 +308,23 @@ Group cpu_workload_rows(const Settings& settings) {
 Group gpu_workload_rows(const Settings& settings) {
     static constexpr Family family{"workload", std::size(workload::all), 1.1, 0.9};
     return workload::make_family(family, workload::on_gpu, settings);
+}
+
+Group ported_rows(const Settings& settings) {
+    static constexpr Family family{"ported", std::size(workload::all), 1.0, 0.9};
+    return workload::make_family(family, workload::beside_same_source, settings);
+}
+
+Group fast_math_rows(const Settings& settings) {
+    using namespace workload;
+    Group rows;
+    for (const Named& each : {Named{"nbody", nbody<FastMath>},
+                              {"softmax", softmax<FastMath>},
+                              {"black_scholes", black_scholes<FastMath>},
+                              {"monte_carlo", monte_carlo<FastMath>}}) {
+        rows.push_back(make_row("fast_math", each, 0.95, beside_fast_math, settings));
+    }
+    return rows;
 }
 
 Group by_value_rows(const Settings& settings) {

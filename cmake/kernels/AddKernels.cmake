@@ -1,6 +1,7 @@
-# accel_add_kernels(<target> <file>...)
+# accel_add_kernels(<target> [FAST_MATH] <file>...)
 #     Compiles each file for every configured GPU and for the CPU, and links the result into the
-#     target. The files get what the target's compile line says.
+#     target. The files get what the target's compile line says. Those after FAST_MATH use a GPU's
+#     approximate instructions for floats.
 # accel_add_kernels(<target> PREBUILT <name> <file>)
 #     Embeds an image that another compiler built, for ACCEL_PREBUILT(<name>).
 #
@@ -31,7 +32,7 @@ function(accel_check_target caller target)
         message(FATAL_ERROR "${caller}: '${target}' has the type ${type}. Kernels go in an "
                             "executable, or in a static, shared or module library.")
     endif()
-    if(ARGC EQUAL 2)
+    if(ARGC EQUAL 2 OR ARGN MATCHES "(^|;)FAST_MATH$")
         message(FATAL_ERROR "${caller}: name the files that hold the kernels of ${target}.")
     endif()
 endfunction()
@@ -46,10 +47,23 @@ function(accel_add_kernels target)
         return()
     endif()
 
-    accel_architectures(architectures)
     set(has_lambdas FALSE)
+    accel_add_files(accel_add_kernels ${target} ${ARGN})
+endfunction()
+
+# It reads the caller's `has_lambdas`.
+function(accel_add_files caller target)
+    accel_architectures(architectures)
+    set(fast_math 0)
     foreach(file IN LISTS ARGN)
-        accel_locate(accel_add_kernels "${file}" file)
+        if(file STREQUAL "FAST_MATH")
+            set(fast_math 1)
+            continue()
+        endif()
+        accel_locate(${caller} "${file}" file)
+        if(has_lambdas)
+            accel_remove_source(${target} "${file}")
+        endif()
         accel_add_kernel_file(${target} "${file}" "${architectures}")
     endforeach()
 endfunction()
@@ -134,7 +148,8 @@ function(accel_add_kernel_file target file architectures)
     endif()
     find_program(ACCEL_LD NAMES ld.bfd ld REQUIRED)
     find_program(ACCEL_OBJCOPY NAMES objcopy REQUIRED)
-    mark_as_advanced(ACCEL_LD ACCEL_OBJCOPY)
+    find_program(ACCEL_READELF NAMES readelf REQUIRED)
+    mark_as_advanced(ACCEL_LD ACCEL_OBJCOPY ACCEL_READELF)
 
     accel_cpu_form_flags(cpu_flags)
     accel_add_follower(${objects} ${target} "${file}" "${folder}/kernels.cpp" compile_cpu_form.sh)
@@ -294,8 +309,11 @@ function(accel_link_privately output)
         COMMAND "${ACCEL_OBJCOPY}" --wildcard "--keep-global-symbol=*added_by_accel_add_kernels*"
             --remove-section=.note.GNU-split-stack --remove-section=.note.GNU-no-split-stack
             ${strip_options} "${output}.open" "${output}"
+        COMMAND sh "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/join_extern_shared.sh" "${ACCEL_READELF}"
+            "${ACCEL_OBJCOPY}" "${ACCEL_LD}" $<TARGET_FILE:accel_cpu_runtime> "${output}"
         COMMAND "${CMAKE_COMMAND}" -E rm "${output}.open"
         DEPENDS ${objects} $<TARGET_OBJECTS:${objects}> accel_cpu_runtime ${bundle_inputs}
+            "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/join_extern_shared.sh"
         COMMENT "Linking kernels ${name}"
         COMMAND_EXPAND_LISTS VERBATIM)
     accel_attach(${target} "${output}" ${objects})

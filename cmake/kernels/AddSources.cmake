@@ -1,4 +1,4 @@
-# accel_add_sources(<target> <file>...)
+# accel_add_sources(<target> [FAST_MATH] <file>...)
 #     As target_sources, for C++ sources that launch lambdas. accel/detail/lambda_kernel.hpp
 #     describes what is generated.
 #
@@ -8,13 +8,8 @@ include_guard(GLOBAL)
 
 function(accel_add_sources target)
     accel_check_target(accel_add_sources ${target} ${ARGN})
-    accel_architectures(architectures)
     set(has_lambdas TRUE)
-    foreach(file IN LISTS ARGN)
-        accel_locate(accel_add_sources "${file}" file)
-        accel_remove_source(${target} "${file}")
-        accel_add_kernel_file(${target} "${file}" "${architectures}")
-    endforeach()
+    accel_add_files(accel_add_sources ${target} ${ARGN})
 endfunction()
 
 # add_executable may have named the file too.

@@ -206,8 +206,9 @@ macro(accel_describe_gpu architecture)
         endif()
         accel_ptx_version(${gpu_processor} gpu_ptx)
         set(gpu_features +ptx${gpu_ptx})
-        list(APPEND gpu_flags
-            --target=nvptx64-nvidia-cuda -march=${gpu_processor} --cuda-feature=${gpu_features})
+        string(REGEX MATCH "[0-9]+" gpu_number ${gpu_processor})
+        list(APPEND gpu_flags --target=nvptx64-nvidia-cuda -march=${gpu_processor}
+            --cuda-feature=${gpu_features} -DACCEL_DETAIL_SM=${gpu_number})
     else()
         accel_find_hip()
         if(${ARGC} GREATER 1)

@@ -1,5 +1,7 @@
 #include "checks/checks.hpp"
 
+#include "variants/accesses.hpp"
+
 namespace accel::cc {
 namespace {
 
@@ -32,11 +34,20 @@ bool computes_in_128_bits(const llvm::Instruction& instruction) {
     return is_wide(&instruction) || std::ranges::any_of(instruction.operand_values(), is_wide);
 }
 
+bool writes_constant_memory(const Access& access) {
+    const llvm::Value* const base = access.address().base;
+    return access.writes && isa<llvm::GlobalVariable>(base) &&
+           base->getType()->getPointerAddressSpace() == constant_address_space;
+}
+
 /// Null if a GPU can run the instruction.
 const char* objection_to(llvm::Instruction& instruction) {
     if (is_wide_or_unaligned_atomic(instruction)) {
         return "a GPU's atomic operations take at most 8 bytes, aligned to their size, and this "
                "std::atomic or std::atomic_ref does not fit that";
+    }
+    if (std::ranges::any_of(accesses_of(instruction), writes_constant_memory)) {
+        return "a kernel cannot write to __constant__ memory";
     }
     if (computes_in_128_bits(instruction)) {
         return "a GPU has no floating-point type that is wider than double";

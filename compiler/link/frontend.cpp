@@ -7,18 +7,35 @@ namespace accel::cc {
 namespace {
 
 constexpr StringRef constructors = "llvm.global_ctors";
+constexpr StringRef annotations = "llvm.global.annotations";
 
-/// For amdgcn, clang lists the constructor of an inline variable with a key of the wrong type, and
-/// no LLVM can read the result. Nothing needs the keys, so this takes them out of the IR's text.
-std::string without_constructor_keys(StringRef ir) {
-    const std::size_t start = ir.find("\n@" + constructors.str() + " =");
+/// Replaces each match in the line that defines the list.
+std::string with_list_mended(StringRef ir, StringRef name, StringRef pattern,
+                             StringRef replacement) {
+    const std::size_t start = ir.find(text("\n@{0} =", name));
     const StringRef list = ir.substr(start).take_front(ir.substr(start).find('\n', 1));
-    const llvm::Regex key(R"(ptr addrspace\([0-9]+\) @("[^"]*"|[^ ]+) })");
+    const llvm::Regex fault(pattern);
     std::string mended = list.str();
-    while (key.match(mended)) {
-        mended = key.sub("ptr null }", mended);
+    while (fault.match(mended)) {
+        mended = fault.sub(replacement, mended);
     }
     return (ir.take_front(start) + mended + ir.substr(start).drop_front(list.size())).str();
+}
+
+/// For amdgcn, clang gives items of the wrong type to two lists, and no LLVM can read the result:
+/// the key of an inline variable's constructor, which nothing needs, and an annotation's arguments.
+bool may_have_bad_lists(StringRef bitcode) {
+    return bitcode.contains(constructors) ||
+           (bitcode.contains(annotations) && bitcode.contains(".args"));
+}
+
+std::string with_lists_mended(StringRef ir) {
+    std::string mended = with_list_mended(
+        ir, constructors, R"(ptr addrspace\([0-9]+\) @("[^"]*"|[^ ]+) })", "ptr null }");
+    mended = with_list_mended(mended, annotations, R"(i32, ptr addrspace\(1\) })",
+                              "i32, ptr addrspace(4) }");
+    return with_list_mended(mended, annotations, R"((ptr addrspace\(1\) @\.args[.0-9]*) })",
+                            R"(ptr addrspace(4) addrspacecast (\1 to ptr addrspace(4)) })");
 }
 
 } // namespace
@@ -93,10 +110,9 @@ Outcome Frontend::compile(const Strings& options, const std::string& source,
         attempt(command + Strings{"-MD", "-MF", rules, "-MQ", job_["stem"] + ".part"});
     if (outcome.succeeded) {
         dependencies_ += read_file(rules);
-        if (job_["processor"].starts_with("gfx") &&
-            StringRef(read_file(bitcode)).contains(constructors)) {
+        if (job_["processor"].starts_with("gfx") && may_have_bad_lists(read_file(bitcode))) {
             run(command + Strings{"-S"});
-            write_file(bitcode, without_constructor_keys(read_file(bitcode)));
+            write_file(bitcode, with_lists_mended(read_file(bitcode)));
         }
     }
     return outcome;

@@ -80,6 +80,7 @@ std::vector<Kernel> find_kernels(llvm::Module& module, Layouts& layouts) {
         llvm::Function& function = function_begun_by(*begin);
         Kernel kernel;
         kernel.entry = begin->getFunction();
+        kernel.function = &function;
         KernelManifest& manifest = kernel.manifest;
         manifest.key = constant_argument(*begin, 0);
         manifest.name_hash = constant_argument(*begin, 1);

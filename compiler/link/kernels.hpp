@@ -10,6 +10,8 @@ struct Kernel {
     /// What the image's manifest says of it.
     EntryManifest code;
     llvm::Function* entry = nullptr;
+    /// What the entry calls. It is gone once the module is simplified.
+    llvm::Function* function = nullptr;
     /// Its function's name alone.
     std::string identifier;
     /// The entries of `code.variants`, in the same order.
@@ -18,6 +20,8 @@ struct Kernel {
     u64 argument_bytes = 0;
     /// For each thread, or 0 if the kernel sets no limit.
     u32 max_registers = 0;
+    /// How many blocks of `max_threads` a compute unit should be able to hold, or 0.
+    u32 min_blocks = 0;
 };
 
 /// Every form of each.

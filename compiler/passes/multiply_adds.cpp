@@ -1,3 +1,4 @@
+#include "passes/markers.hpp"
 #include "passes/passes.hpp"
 
 #include <llvm/IR/PatternMatch.h>
@@ -56,6 +57,11 @@ void fuse_multiply_adds(llvm::Module& module) {
         if ((code == llvm::Instruction::FAdd || code == llvm::Instruction::FSub) &&
             operation->hasAllowContract()) {
             fuse(*operation);
+        }
+    }
+    for (const StringRef marker : {markers::unfused32, markers::unfused64}) {
+        for (llvm::CallBase* call : calls_of(module.getFunction(marker))) {
+            replace(*call, call->getArgOperand(0));
         }
     }
     for (llvm::Instruction* instruction : instructions_of(module)) {

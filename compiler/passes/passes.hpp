@@ -18,6 +18,23 @@ void simplify(llvm::Module& module, llvm::TargetMachine& machine);
 
 /// Gives each call of accel::shared its own array. It has to come before any inlining.
 void allocate_shared_arrays(llvm::Module& module);
+llvm::GlobalVariable& add_shared_array(llvm::Module& module, llvm::Type* type,
+                                       llvm::Align alignment);
+
+/// Gives `__shared__`, `__constant__` and `__launch_bounds__` their meaning. The first needs the
+/// debug information, and also has to come before any inlining.
+void apply_shared_qualifiers(llvm::Module& module);
+void apply_constant_qualifiers(llvm::Module& module);
+void apply_launch_bounds(llvm::Module& module, std::vector<Kernel>& kernels);
+
+/// Gives the variable of each ACCEL_GLOBAL the symbol by which core finds it.
+void export_globals(llvm::Module& module, const std::vector<Kernel>& kernels);
+bool is_exported(const llvm::GlobalValue& symbol);
+
+/// For FAST_MATH. The first comes before the device library is linked. The second, which takes
+/// square roots too, comes after inlining.
+void call_fast_functions(llvm::Module& module);
+void approximate_divisions(llvm::Module& module);
 
 /// Turns what a code generator lacks, or would only approximate, into calls of the device library:
 /// math intrinsics, `frem`, and conversions between floats and wide integers. Returns whether it

@@ -29,8 +29,9 @@ using llvm::StringRef;
 
 using Strings = std::vector<std::string>;
 
-/// Both vendors give shared memory this number.
+/// Both vendors give these numbers.
 inline constexpr unsigned shared_address_space = 3;
+inline constexpr unsigned constant_address_space = 4;
 
 template <class... Args>
 std::string text(const char* format, const Args&... args) {
@@ -93,7 +94,6 @@ inline u64 constant_argument(const llvm::CallBase& call, unsigned position) {
 /// Whether the parameter points to the launch's own bytes, which the entry never changes. It could,
 /// through a mutable member.
 inline bool is_constant_in_memory(const llvm::Argument& parameter) {
-    constexpr unsigned constant_address_space = 4;
     return parameter.hasPointeeInMemoryValueAttr() &&
            (parameter.onlyReadsMemory() ||
             parameter.getType()->getPointerAddressSpace() == constant_address_space);

@@ -66,7 +66,9 @@ void MetadataReader::read_composite(const llvm::DICompositeType& composite, Type
     }
     for (const llvm::DINode* element : composite.getElements()) {
         if (const auto* enumerator = dyn_cast<llvm::DIEnumerator>(element)) {
-            const llvm::APInt value = enumerator->getValue().sextOrTrunc(32);
+            const llvm::APInt value = enumerator->isUnsigned()
+                                          ? enumerator->getValue().zextOrTrunc(32)
+                                          : enumerator->getValue().sextOrTrunc(32);
             type.enumerators.push_back(
                 {enumerator->getName().str(), static_cast<u32>(value.getZExtValue())});
         }

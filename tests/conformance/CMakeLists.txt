@@ -19,6 +19,13 @@ accel_add_kernels(conformance_kernels
     kernels/statics.hpp
     kernels/services.hpp)
 
+# It holds the test runner.
+add_library(conformance_support OBJECT process.cpp support.cpp)
+target_link_libraries(conformance_support PUBLIC
+    accel::core accel_internal doctest::doctest ${CMAKE_DL_LIBS})
+target_compile_definitions(conformance_support PUBLIC DOCTEST_CONFIG_SUPER_FAST_ASSERTS)
+target_compile_options(conformance_support PRIVATE -O0)
+
 add_executable(conformance
     argument_test.cpp
     borrow_test.cpp
@@ -40,7 +47,6 @@ add_executable(conformance
     module_test.cpp
     order_test.cpp
     print_test.cpp
-    process.cpp
     process_test.cpp
     recording_test.cpp
     retention_test.cpp
@@ -48,22 +54,18 @@ add_executable(conformance
     signal_test.cpp
     statics_test.cpp
     stream_test.cpp
-    support.cpp
     vendor.cpp)
-target_link_libraries(conformance PRIVATE
-    conformance_kernels accel::algorithms accel_internal doctest::doctest ${CMAKE_DL_LIBS})
-target_compile_definitions(conformance PRIVATE DOCTEST_CONFIG_SUPER_FAST_ASSERTS)
+target_link_libraries(conformance PRIVATE conformance_kernels conformance_support accel::algorithms)
 # The kernels are optimised. Optimising the checks would take longer than it saves.
 target_compile_options(conformance PRIVATE -O0)
 include(foreign.cmake)
-# This one holds the test runner.
-set_source_files_properties(support.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 accel_unify(conformance)
 
 accel_test_on_devices(conformance cpu cpu_wave64 cuda_standin hip5_standin hip6_standin
     gfx1100_emulated gfx942_emulated gfx1201_emulated cuda hip)
 
 add_subdirectory(cpu)
+add_subdirectory(hardware)
 add_subdirectory(../compile_errors ../compile_errors)
 add_subdirectory(../stress ../stress)
 add_subdirectory(../model ../model)

@@ -19,6 +19,7 @@ add_library(accel_emulator MODULE
     engine/formula.cpp
     engine/integers.cpp
     engine/lanes.cpp
+    engine/matrices.cpp
     engine/memory.cpp
     engine/translator.cpp
     engine/wave.cpp)

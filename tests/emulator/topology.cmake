@@ -37,7 +37,7 @@ function(write_gpu_node folder version pci_id wave_width)
         gfx_target_version ${version} vendor_id 4098 device_id ${pci_id} location_id 768
         drm_render_minor 128 num_sdma_engines 2 num_sdma_queues_per_engine 6 num_cp_queues 8
         max_engine_clk_fcompute 2000 fw_version 150 sdma_fw_version 24 capability ${capability}
-        unique_id 1 num_xcc 1)
+        unique_id 1 num_xcc 1 num_gws 64)
     write_properties(${folder}/mem_banks/0
         heap_type 1 size_in_bytes ${video_memory} flags 0 width 384 mem_clk_max 1000)
     write_properties(${folder}/io_links/0 type 2 node_from 1 node_to 0 weight 20 flags 1)

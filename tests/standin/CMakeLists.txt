@@ -56,7 +56,7 @@ endif()
 accel_unify(standin_machine)
 
 if(ACCEL_HAS_CUDA)
-    standin_part(standin_cuda_facade drivers/cuda.cpp drivers/cuda_jit.cpp)
+    standin_part(standin_cuda_facade drivers/cuda.cpp drivers/cuda_jit.cpp drivers/cuda_textures.cpp)
     accel_unify(standin_cuda_facade)
     standin_library(cuda SOURCE drivers/cuda_13.cpp FACADE standin_cuda_facade
         FILES libcuda.so.1)

@@ -31,6 +31,8 @@ struct Control {
     std::atomic<int> hip_version = 0;
     std::atomic<bool> has_priorities = true;
     std::atomic<int> device_count = 2;
+    /// Each device can reach the other's memory, once it has asked.
+    std::atomic<bool> has_peers = true;
     /// A bit for each device that is an integrated GPU.
     std::atomic<unsigned> integrated = 0;
     /// The driver forks while it starts, as NVIDIA's does to load its kernel module.
@@ -44,6 +46,7 @@ struct Control {
 
     std::atomic<std::uint64_t> graph_launches = 0;
     std::atomic<std::uint64_t> functions_found = 0;
+    std::atomic<std::uint64_t> peer_copies = 0;
 };
 
 } // namespace accel::standin

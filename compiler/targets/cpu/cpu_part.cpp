@@ -60,6 +60,7 @@ private:
         machine_ = make_machine(llvm::Triple(module_->getTargetTriple()).str(), "x86-64", "");
         std::vector<Kernel> kernels = find_kernels(*module_, part_.layouts);
         name_lambdas(*module_, kernels);
+        apply_shared_qualifiers(*module_);
         for (const Kernel& kernel : kernels) {
             part_.kernels.push_back(kernel.manifest);
             part_.entries.push_back({.obstacle = find_early_obstacle(*kernel.entry)});

@@ -1,4 +1,6 @@
 // NVIDIA: PTX, and a cubin where ptxas knows the architecture.
+#include "checks/references.hpp"
+#include "passes/passes.hpp"
 #include "targets/nvptx/passes.hpp"
 #include "targets/target.hpp"
 #include "variants/variants.hpp"
@@ -12,6 +14,7 @@ namespace {
 constexpr u64 usual_parameter_bytes = 4096;
 constexpr u64 max_parameter_bytes = 32764;
 constexpr u64 max_shared_alignment = 1024;
+constexpr u64 max_constant_bytes = 65536;
 
 u64 parameter_bytes(const Kernel& kernel) {
     return llvm::alignTo(kernel.argument_bytes, alignof(LaunchHeader)) + sizeof(LaunchHeader);
@@ -43,6 +46,14 @@ void bound_threads(llvm::Function& entry, u32 max_threads) {
     annotate(entry, "maxntidx", number_for(entry, max_threads));
 #else
     entry.addFnAttr("nvvm.maxntid", std::to_string(max_threads));
+#endif
+}
+
+void ask_for_blocks(llvm::Function& entry, u32 blocks) {
+#if LLVM_VERSION_MAJOR < 21
+    annotate(entry, "minctasm", number_for(entry, blocks));
+#else
+    entry.addFnAttr("nvvm.minctasm", std::to_string(blocks));
 #endif
 }
 
@@ -89,8 +100,25 @@ void wait_for_predecessor(llvm::Function& entry) {
                                             "griddepcontrol.wait;", "~{memory}", true));
 }
 
+bool is_texture_read(const llvm::CallBase* call) {
+    const auto* assembly = dyn_cast<llvm::InlineAsm>(call->getCalledOperand());
+    return assembly != nullptr && (StringRef(assembly->getAsmString()).starts_with("tex.") ||
+                                   StringRef(assembly->getAsmString()).contains("suld."));
+}
+
+/// The caches of textures and of constant memory are only emptied as a kernel starts.
+bool reads_stale_cache(llvm::GlobalValue* symbol) {
+    if (auto* function = dyn_cast<llvm::Function>(symbol)) {
+        return llvm::any_of(instructions_of<llvm::CallBase>(*function), is_texture_read);
+    }
+    return is_exported(*symbol) && symbol->getAddressSpace() == constant_address_space;
+}
+
 /// From sm_90 a kernel may start while the one before it is still ending.
-void let_start_early(Kernel& kernel) {
+void let_start_early(Kernel& kernel, References& references) {
+    if (llvm::any_of(references.reachable_from(*kernel.entry), reads_stale_cache)) {
+        return;
+    }
     kernel.code.may_start_early = true;
     wait_for_predecessor(*kernel.entry);
     for (auto [entry, variant] : llvm::zip(kernel.variants, kernel.code.variants)) {
@@ -121,7 +149,10 @@ public:
 
     void finish(llvm::Module& module, std::vector<Kernel>& kernels) override {
         if (std::stoi(job_["processor"].substr(3)) >= 90) {
-            std::ranges::for_each(kernels, let_start_early);
+            References references(module);
+            for (Kernel& kernel : kernels) {
+                let_start_early(kernel, references);
+            }
         }
         provide_header(module, kernels);
         run_pipeline(module, machine(), "globaldce");
@@ -140,6 +171,9 @@ public:
                 }
                 if (kernel.manifest.max_threads != 0) {
                     bound_threads(*entry, kernel.manifest.max_threads);
+                }
+                if (kernel.min_blocks != 0) {
+                    ask_for_blocks(*entry, kernel.min_blocks);
                 }
             }
         }
@@ -165,7 +199,11 @@ public:
                              "recurses or calls through a pointer.\n");
             }
         }
+        u64 constant_bytes = 0;
         for (const llvm::GlobalVariable& array : module.globals()) {
+            if (array.getAddressSpace() == constant_address_space) {
+                constant_bytes += module.getDataLayout().getTypeAllocSize(array.getValueType());
+            }
             const u64 alignment = array.getAlign().valueOrOne().value();
             if (array.getAddressSpace() == shared_address_space &&
                 alignment > max_shared_alignment) {
@@ -173,6 +211,10 @@ public:
                                          "aligns it to at most {1}",
                                          alignment, max_shared_alignment));
             }
+        }
+        if (constant_bytes > max_constant_bytes) {
+            refuse("{0} has {1} bytes of __constant__ memory, and NVIDIA allows {2}", job_["file"],
+                   constant_bytes, max_constant_bytes);
         }
     }
 

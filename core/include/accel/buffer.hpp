@@ -41,6 +41,20 @@ Error host_out_of_memory(std::size_t bytes);
 Result<> read_element(Bytes from, std::size_t index, void* to, std::size_t element_size);
 Result<> resize(OwnedBytes& bytes, std::size_t count, std::size_t element_size);
 
+template <class T>
+bool make_room(std::vector<T>& values, std::size_t count) {
+#ifdef __cpp_exceptions
+    try {
+        values.resize(count);
+    } catch (const std::bad_alloc&) {
+        return false;
+    }
+#else
+    values.resize(count);
+#endif
+    return true;
+}
+
 template <class T, class Data, class Axes>
 class Indexed;
 
@@ -67,7 +81,7 @@ public:
         static_assert(!std::is_same_v<value_type, bool>,
                       "std::vector<bool> is packed: accel::copy into an array of bool");
         std::vector<value_type> values;
-        if (!make_room(values)) {
+        if (!detail::make_room(values, size())) {
             return host_out_of_memory(state_.size);
         }
         ACCEL_TRY(copy(nullptr, state_.borrow(), {nullptr, values.data(), state_.size}, sizeof(T)));
@@ -126,19 +140,6 @@ private:
             expose(owner);
         }
         return static_cast<T*>(state_.address);
-    }
-
-    bool make_room(std::vector<value_type>& values) const {
-#ifdef __cpp_exceptions
-        try {
-            values.resize(size());
-        } catch (const std::bad_alloc&) {
-            return false;
-        }
-#else
-        values.resize(size());
-#endif
-        return true;
     }
 
     OwnedBytes state_;

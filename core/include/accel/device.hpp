@@ -125,6 +125,10 @@ public:
         return detail::Access::make<View<T>>(std::move(bytes));
     }
 
+    /// Whether a copy from that GPU's buffers to this one's goes directly, and not through the
+    /// host.
+    Result<bool> copies_directly_from(const Device& other) const;
+
     Result<MemoryUsage> memory_usage() const;
     /// Gives idle heaps back to the driver, and cached memory once its work has ended.
     Result<> trim() const;

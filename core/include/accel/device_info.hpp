@@ -41,6 +41,11 @@ struct Capabilities {
     bool profiler = false;
     /// Native streams and contexts exist, to get and to adopt.
     bool native_handles = false;
+    /// A launch can be Cooperative, as grid_barrier needs.
+    bool cooperative_launch = false;
+    /// Hardware samples textures, and multiplies matrix tiles. Without it, plain code does.
+    bool texture_units = false;
+    bool matrix_cores = false;
 };
 
 struct DeviceInfo {

@@ -59,6 +59,7 @@ struct LaunchSize {
     Shape shape;
     std::uint64_t threads = 0;
     bool is_explicit = false;
+    bool is_cooperative = false;
 
     constexpr LaunchSize(Threads count) : threads(count.count) {}
     constexpr LaunchSize(const Shape& exact) : shape(exact), is_explicit(true) {}

@@ -76,6 +76,14 @@ void* Device::native_handle() const {
     return interop != nullptr ? interop->native_context() : nullptr;
 }
 
+Result<bool> Device::copies_directly_from(const Device& other) const {
+    return call(other, [&](DeviceState& source) {
+        return call(*this, [&](DeviceState& target) -> Result<bool> {
+            return &source == &target ? true : target.driver->connect(*source.driver);
+        });
+    });
+}
+
 Result<MemoryUsage> Device::memory_usage() const {
     return call(*this, [](DeviceState& device) -> Result<MemoryUsage> {
         ACCEL_TRY(const auto free, device.driver->free_memory());

@@ -1,6 +1,8 @@
 // Launching, and asking about, accel's own kernels.
 #include "api/handles.hpp"
 
+#include <accel/global.hpp>
+
 namespace accel::detail {
 
 __thread CapturedViews* captured_views = nullptr;
@@ -38,6 +40,15 @@ Result<> preload(const Device& device, std::initializer_list<const KernelRecord*
             ACCEL_TRY(state.kernels.find(*kernel));
         }
         return success();
+    });
+}
+
+Result<OwnedBytes> find_global(const Device& device, const KernelRecord& record,
+                               std::size_t bytes) {
+    return call(device, [&](DeviceState& state) -> Result<OwnedBytes> {
+        ACCEL_TRY(const Bytes found, state.kernels.find_global(record, bytes));
+        // The device owns the allocation, so the view keeps the device.
+        return OwnedBytes{{Access::state(device), found.owner}, found.address, found.size};
     });
 }
 

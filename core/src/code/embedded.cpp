@@ -30,7 +30,12 @@ Result<EmbeddedKernels::File*> EmbeddedKernels::open(const KernelFile& file) {
         ACCEL_TRY(Bundle bundle, read_bundle(file.bundle));
         files_[&file].bundle = std::move(bundle);
     }
-    return &files_[&file];
+    File& opened = files_[&file];
+    if (file.has_globals && !opened.globals) {
+        opened.globals = std::make_shared<Allocation>(memory_, MemoryKind::device, nullptr);
+        opened.globals->is_module = true;
+    }
+    return &opened;
 }
 
 Result<const Program*> EmbeddedKernels::load(File& file, const char* name) {
@@ -82,6 +87,9 @@ Result<> EmbeddedKernels::bind(const KernelRecord& record, LoadedKernel& kernel)
         kernel.name = listed->name;
         kernel.captured_addresses = listed->addresses;
     }
+    // Only the manifest knows of __launch_bounds__.
+    const u32 bound = listed != nullptr ? listed->max_threads : record.max_threads;
+    kernel.module = file->globals;
     kernel.variants.reports = settings_.reports;
     kernel.parameters = {{0, 0, record.cpu.argument_bytes}};
     if (device_.modules == nullptr) {
@@ -89,7 +97,7 @@ Result<> EmbeddedKernels::bind(const KernelRecord& record, LoadedKernel& kernel)
         const u32 of_file = (source.cpu_uses_text != nullptr ? uses_text : 0) |
                             (source.cpu_uses_heap != nullptr ? uses_heap : 0);
         kernel.uses = uses_faults | (listed != nullptr ? listed->cpu_uses & of_file : of_file);
-        ACCEL_TRY(kernel.describe("cpu", record.max_threads));
+        ACCEL_TRY(kernel.describe("cpu", bound));
         return add_cpu_variants(source, manifest, listed, kernel);
     }
 
@@ -106,7 +114,7 @@ Result<> EmbeddedKernels::bind(const KernelRecord& record, LoadedKernel& kernel)
     ACCEL_TRY(kernel.handle, function_named(*program, entry->symbol));
     kernel.uses = uses_faults | entry->uses;
     kernel.may_start_early = entry->may_start_early;
-    ACCEL_TRY(kernel.describe(program->description(), record.max_threads));
+    ACCEL_TRY(kernel.describe(program->description(), bound));
     if (!settings_.is_off) {
         for (const VariantManifest& variant : entry->variants) {
             ACCEL_TRY(const FunctionHandle handle, function_named(*program, variant.symbol));
@@ -132,6 +140,25 @@ Result<const EmbeddedKernels::Bound*> EmbeddedKernels::find_or_bind(const Kernel
     const std::lock_guard lock(mutex_);
     bound->kernel.number = static_cast<u32>(kernels_.size());
     return by_record_[&record] = kernels_.emplace_back(std::move(bound)).get();
+}
+
+Result<Bytes> EmbeddedKernels::find_global(const KernelRecord& record, std::size_t bytes) {
+    ACCEL_TRY(find(record));
+    const std::lock_guard loading(loading_);
+    const File& file = files_.at(record.file);
+    if (!file.program) {
+        return Bytes{file.globals.get(), record.global, bytes};
+    }
+    const auto& globals = file.program->image.globals;
+    const auto found = std::ranges::find(globals, to_text("{}{}", global_prefix, record.key),
+                                         &ImageGlobal::symbol);
+    if (found == globals.end() || found->bytes != bytes) {
+        return fail(ErrorKind::invalid_image,
+                    "the GPU code of {} lacks a variable {} of {} bytes: does an #if change it?",
+                    record.file->name, record.name, bytes);
+    }
+    ACCEL_TRY(const Region region, file.program->global(*found));
+    return Bytes{file.globals.get(), region.address, bytes};
 }
 
 std::string EmbeddedKernels::name_of(u32 number) {

@@ -13,8 +13,9 @@ namespace accel::detail {
 /// Any thread may use it.
 class EmbeddedKernels {
 public:
-    EmbeddedKernels(const DeviceCode& device, StackLimit& stack, VariantSettings settings)
-        : device_(device), stack_(stack), settings_(settings) {}
+    EmbeddedKernels(const DeviceCode& device, const DeviceMemory& memory, StackLimit& stack,
+                    VariantSettings settings)
+        : device_(device), memory_(memory), stack_(stack), settings_(settings) {}
 
     /// Valid as long as the device is.
     Result<const LoadedKernel*> find(const KernelRecord& record) {
@@ -26,6 +27,8 @@ public:
         }
         return &bound->kernel;
     }
+    /// The variable of an ACCEL_GLOBAL, on the same terms. The host's has `bytes`.
+    Result<Bytes> find_global(const KernelRecord& record, std::size_t bytes);
     /// For a number that a kernel wrote, and may have got wrong.
     std::string name_of(u32 number);
 
@@ -42,6 +45,8 @@ private:
         Bundle bundle;
         /// Null until a kernel needs it, and on a device that runs the CPU form.
         std::unique_ptr<Program> program;
+        /// Stands for the file's globals, if the host can reach any.
+        std::shared_ptr<Allocation> globals;
     };
 
     const Bound* known(const KernelRecord& record);
@@ -53,6 +58,7 @@ private:
     Result<> bind(const KernelRecord& record, LoadedKernel& kernel);
 
     const DeviceCode& device_;
+    const DeviceMemory& memory_;
     StackLimit& stack_;
     VariantSettings settings_;
     /// Held across driver calls.

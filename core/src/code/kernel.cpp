@@ -201,6 +201,20 @@ Result<Geometry> LoadedKernel::plan_shape(const Shape& shape) const {
     return Geometry{narrow(grid), narrow(block), static_cast<u32>(shape.shared_bytes), threads};
 }
 
+Result<Geometry> LoadedKernel::plan_cooperative(const Shape& shape) const {
+    ACCEL_TRY(require(device_.capabilities.cooperative_launch, "a cooperative launch", device_));
+    ACCEL_TRY(const Geometry geometry, plan_shape(shape));
+    ACCEL_TRY(const u32 each, occupancy(shape.block, shape.shared_bytes));
+    const u64 blocks = shape.grid.x * shape.grid.y * shape.grid.z;
+    if (const u64 most = u64{each} * device_.compute_units; blocks > most) {
+        return fail(ErrorKind::invalid_argument,
+                    "cannot launch {} cooperatively: it has {} blocks, over the limit of {} that "
+                    "can run at once ({} on each of {} compute units)",
+                    name, blocks, most, each, device_.compute_units);
+    }
+    return geometry;
+}
+
 Result<u32> LoadedKernel::occupancy(Block block, std::size_t shared_bytes) const {
     // An empty grid is made of whole clusters of any size.
     ACCEL_TRY(const auto geometry, plan_shape({Grid{0, 0, 0}, block, shared_bytes}));

@@ -34,7 +34,9 @@ public:
                          const VariantSettings& settings);
 
     Result<Geometry> plan(const LaunchSize& size) const {
-        return size.is_explicit ? plan_shape(size.shape) : plan_threads(size.threads);
+        return !size.is_explicit     ? plan_threads(size.threads)
+               : size.is_cooperative ? plan_cooperative(size.shape)
+                                     : plan_shape(size.shape);
     }
     /// For a launch that is not empty. `arguments` is the Pack of one of accel's own kernels.
     [[nodiscard]] Form form_for(const Geometry& geometry, const void* arguments,
@@ -62,13 +64,15 @@ public:
     bool may_start_early = false;
     /// For LaunchHeader::kernel.
     u32 number = 0;
-    /// What keeps its code loaded. Null for embedded code, which lasts as long as the device.
+    /// What keeps its code loaded, and orders it with the host's uses of its globals. Embedded code
+    /// lasts as long as the device, and has one only if it has such globals.
     std::shared_ptr<Allocation> module;
 
 private:
     Result<Geometry> plan_threads(u64 count) const;
     Result<Geometry> plan_required(u64 count) const;
     Result<Geometry> plan_shape(const Shape& shape) const;
+    Result<Geometry> plan_cooperative(const Shape& shape) const;
     Result<> check_required(const Shape& shape) const;
     Error over_limit(std::string_view what, u64 value, std::string_view limit, u64 most) const;
 

@@ -21,7 +21,7 @@ DeviceState::DeviceState(Platform& owner, std::shared_ptr<Driver> opened, Device
                          bool allocates_exactly, VariantSettings variants)
     : platform(owner), driver(std::move(opened)), info(std::move(described)),
       pool(*driver, info.memory, allocates_exactly || traits.shares_host_memory),
-      kernels(code, stack, variants) {
+      kernels(code, memory, stack, variants) {
     pool.on_trim([this] { return heaps.release_idle(); });
 }
 

@@ -10,6 +10,7 @@
 #include "hal/interop.hpp"
 #include "hal/memory.hpp"
 #include "hal/queues.hpp"
+#include "hal/textures.hpp"
 
 namespace accel::detail {
 
@@ -31,6 +32,8 @@ struct DeviceTraits {
     bool adds_frames_to_stacks = false;
     /// A graph that holds a fill is slower than its steps.
     bool fills_slowly_in_graphs = false;
+    /// A graph can hold a cooperative launch.
+    bool captures_cooperative_launches = false;
     /// For a device that runs the host's code: the widest vectors that a variant may use.
     std::uint32_t vector_bits = 0;
 };

@@ -17,6 +17,8 @@ enum class MemoryKind {
 /// Who can use an address.
 enum class Reach { host_only, device_only, both };
 
+class TextureDriver;
+
 class MemoryDriver {
 public:
     virtual Result<std::size_t> free_memory() = 0;
@@ -27,6 +29,11 @@ public:
     virtual Result<> unregister_host(void* address) = 0;
     /// For any address, whoever allocated it.
     virtual Result<Reach> reach_of(const void* address) = 0;
+    /// Lets this device's copies read the memory of another, of any backend. Returns false if they
+    /// cannot.
+    virtual Result<bool> connect(MemoryDriver& /*peer*/) { return false; }
+    /// Null if a texture is plain memory.
+    virtual TextureDriver* textures() { return nullptr; }
 
 protected:
     ~MemoryDriver() = default;

@@ -33,6 +33,8 @@ struct LaunchRequest {
     void** parameters = nullptr;
     /// The kernel itself waits for the one before it, so the driver may start it sooner.
     bool may_start_early = false;
+    /// All its blocks have to run at once. Core has checked that they can.
+    bool is_cooperative = false;
 };
 
 /// Runs once, on any thread, after the stream's earlier work and before its later work.

@@ -7,7 +7,7 @@
 namespace accel::detail {
 namespace {
 
-/// What passes through the host at a time between two GPUs.
+/// What passes through the host at a time between two GPUs that cannot reach each other.
 constexpr std::size_t relay_bytes = std::size_t{32} << 20;
 
 Result<CopyEnd> locate(Bytes bytes, Layout layout, Extent extent, std::size_t element_size,
@@ -156,8 +156,18 @@ Result<> route(const Copy& copy) {
         return success();
     }
     const DeviceMemory& device = (is_on_host(copy.to) ? copy.from : copy.to).bytes.owner->device();
-    return copy.from.is_on(device) || is_on_host(copy.from) ? copy_through_driver(device, copy)
-                                                            : relay(copy);
+    if (copy.from.is_on(device) || is_on_host(copy.from)) {
+        return copy_through_driver(device, copy);
+    }
+    ACCEL_TRY(const bool is_direct, device.gate.call([&] {
+        return device.driver.connect(copy.from.bytes.owner->device().driver);
+    }));
+    if (!is_direct) {
+        return relay(copy);
+    }
+    return device.gate.call([&] {
+        return device.pool.retrying([&] { return issue_and_wait(device, DriverCopy(copy)); });
+    });
 }
 
 } // namespace
@@ -196,7 +206,12 @@ DriverCopy::DriverCopy(const Copy& copy)
                copy.to.row_pitch,
                copy.from.row_pitch},
       planes_(copy.size.planes), to_plane_pitch_(copy.to.plane_pitch),
-      from_plane_pitch_(copy.from.plane_pitch) {}
+      from_plane_pitch_(copy.from.plane_pitch) {
+    if (request_.direction == Direction::on_device &&
+        !copy.from.is_on(copy.to.bytes.owner->device())) {
+        request_.direction = Direction::inferred;
+    }
+}
 
 Result<> DriverCopy::issue(QueueDriver& driver, StreamHandle stream) const {
     for (std::size_t plane = 0; plane < planes_; ++plane) {

@@ -47,7 +47,8 @@ struct Copy {
 };
 
 /// The driver calls for a copy each of whose ends is plain memory or belongs to the driver's
-/// device. It does not refer to the allocations, so it can outlive them.
+/// device or to a peer that it is connected to. It does not refer to the allocations, so it can
+/// outlive them.
 class DriverCopy {
 public:
     explicit DriverCopy(const Copy& copy);

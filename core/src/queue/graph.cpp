@@ -21,7 +21,9 @@ Result<> Recorder::submit(const Needs& needs, const Command& command) {
     work_.callables.insert(work_.callables.end(), needs.callables.begin(), needs.callables.end());
     work_.uses |= needs.uses;
     work_.may_stall |= needs.may_stall;
-    work_.has_callbacks |= needs.is_callback;
+    work_.defies_capture |=
+        needs.is_callback ||
+        (needs.is_cooperative && !device_.memory.traits.captures_cooperative_launches);
     work_.has_fills |= needs.is_fill || (needs.uses & uses_heap) != 0;
     work_.commands.push_back(std::move(kept));
     return success();
@@ -88,7 +90,7 @@ Result<> RecordedGraph::issue(Placement placement, bool& has_started) {
 }
 
 bool RecordedGraph::suits_the_driver() const {
-    return device_.graphs != nullptr && !work_.has_callbacks && !work_.commands.empty() &&
+    return device_.graphs != nullptr && !work_.defies_capture && !work_.commands.empty() &&
            !(work_.has_fills && device_.memory.traits.fills_slowly_in_graphs);
 }
 

@@ -14,7 +14,8 @@ struct RecordedWork {
     std::vector<HostCallable> callables;
     u32 uses = 0;
     bool may_stall = false;
-    bool has_callbacks = false;
+    /// No graph of the driver can hold it.
+    bool defies_capture = false;
     /// Emptying a heap is a fill too.
     bool has_fills = false;
 };

@@ -100,6 +100,12 @@ struct LaunchCall {
         if ((uses & uses_heap) != 0 && !placement.heap.is_kept) {
             ACCEL_TRY(placement.heap.empty(placement.driver, placement.stream));
         }
+        if (request.is_cooperative && uses != 0) [[unlikely]] {
+            // A launch that failed may have left blocks counted.
+            auto* const context = reinterpret_cast<std::byte*>(placement.services->context());
+            ACCEL_TRY(placement.driver.fill(placement.stream, context + offsetof(Context, grid), 0,
+                                            4, sizeof(GridBarrier) / 4));
+        }
         ParameterList parameters;
         parameters.resize(count + 1);
         for (std::size_t i = 0; i < count; ++i) {
@@ -169,8 +175,10 @@ private:
 
     const Form form = kernel.form_for(geometry, pack, reaches_host.assume_value());
     const LaunchRequest request{form.handle,           form.grid, geometry.block,
-                                geometry.shared_bytes, nullptr,   form.may_start_early};
-    const Launch launch({request, geometry.threads, form.blocks_asked, kernel.uses, kernel.number},
+                                geometry.shared_bytes, nullptr,   form.may_start_early,
+                                size.is_cooperative};
+    const u32 number = kernel.number | (size.is_cooperative ? cooperative_flag : 0);
+    const Launch launch({request, geometry.threads, form.blocks_asked, kernel.uses, number},
                         kernel.parameters, arguments.values);
 
     std::size_t buffer_count = bindings.buffer_count;
@@ -181,7 +189,8 @@ private:
     const Needs needs{.buffers = {bindings.buffers, buffer_count},
                       .uses = kernel.uses | (calls_host ? uses_calls : 0),
                       .callables = {bindings.callables, bindings.callable_count},
-                      .may_stall = calls_host || reaches_host.assume_value()};
+                      .may_stall = calls_host || reaches_host.assume_value(),
+                      .is_cooperative = size.is_cooperative};
     return device.pool.retrying([&] { return target.submit(needs, launch); });
 }
 

@@ -22,6 +22,9 @@ Result<> UserCaptures::submit(StreamHandle stream, const Needs& needs, const Com
     if (needs.is_callback || !needs.callables.empty()) {
         return cannot_capture(ErrorKind::unsupported, "a callback or a host function");
     }
+    if (needs.is_cooperative && !device_.memory.traits.captures_cooperative_launches) {
+        return cannot_capture(ErrorKind::unsupported, "a cooperative launch on this device");
+    }
     if ((needs.uses & uses_heap) != 0) {
         return cannot_capture(ErrorKind::unsupported, "a kernel that allocates");
     }

@@ -28,6 +28,7 @@ struct Needs {
     /// It is a stream callback, which no driver's graph can hold.
     bool is_callback = false;
     bool is_fill = false;
+    bool is_cooperative = false;
 };
 
 /// A piece of work's place in a stream, and the services that it has there.

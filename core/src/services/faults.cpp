@@ -64,6 +64,23 @@ std::string fault_text(Fault fault, u64 a, u64 b) {
         return "the comparator is not a strict weak order for these keys. Is one of them a NaN?";
     case Fault::abandoned:
         return "an earlier launch has failed, so the sort cannot go on";
+    case Fault::partial_vector:
+        return to_text("{} elements do not make whole vectors of {}", a, b);
+    case Fault::unaligned:
+        return to_text("the address {:#x} is not aligned to {} bytes", a, b);
+    case Fault::partial_wave:
+        return to_text("matrix operations need whole waves, and {} threads are no multiple of {}",
+                       a, b);
+    case Fault::not_cooperative:
+        return "a grid barrier needs a launch whose blocks all run at once: pass "
+               "accel::Cooperative in place of the Shape";
+    case Fault::stuck_grid:
+        return "this grid barrier can never complete: another block has ended";
+    case Fault::bad_warp_width:
+        return to_text("a width of {} lanes is no power of two up to 32",
+                       static_cast<std::int64_t>(a));
+    case Fault::wrong_texel:
+        return "this access does not fit the texture's rank, type of texel or filter";
     default:
         return "the kernel overwrote the record of its failure";
     }

@@ -209,7 +209,7 @@ void Services::read_faults(Position ended) noexcept {
         const FaultRecord record = *slot;
         add_failure(position, [&] {
             const bool in_call = record.fault == Fault::host_call_failed;
-            return fault_error(record, device_.kernels.name_of(record.kernel),
+            return fault_error(record, device_.kernels.name_of(record.kernel & ~cooperative_flag),
                                in_call ? calls_.thrown_by(record.a) : "");
         });
         // Only now, since an empty ring is taken to mean that every failure is known.

@@ -1,4 +1,5 @@
-// Atomic operations on plain 4- and 8-byte integers and floats, in global or shared memory:
+// Atomic operations on plain 4- and 8-byte integers and floats, and on Half and BFloat16, in global
+// or shared memory:
 // `accel::atomic_add(bins[i], 1)`, `accel::atomic_load<accel::Scope::system>(flag, order)`.
 // Each read-modify-write returns the old value. The defaults are the device's scope and no order.
 #pragma once
@@ -14,7 +15,10 @@ namespace accel {
 namespace detail {
 
 template <class T>
-concept Atomic = std::is_arithmetic_v<T> && (sizeof(T) == 4 || sizeof(T) == 8);
+concept NarrowFloat = requires { typename T::IsNarrowFloat; };
+
+template <class T>
+concept Atomic = (std::is_arithmetic_v<T> && (sizeof(T) == 4 || sizeof(T) == 8)) || NarrowFloat<T>;
 
 template <class T>
 concept AtomicInteger = Atomic<T> && std::integral<T>;
@@ -24,7 +28,9 @@ using Same = std::type_identity_t<T>;
 
 /// The integer through which a T is accessed.
 template <class T>
-using Bits = std::conditional_t<std::integral<T>, T, std::conditional_t<sizeof(T) == 4, u32, u64>>;
+using Bits = std::conditional_t<std::integral<T>, T,
+                                std::conditional_t<sizeof(T) == 2, std::uint16_t,
+                                                   std::conditional_t<sizeof(T) == 4, u32, u64>>>;
 
 } // namespace detail
 
@@ -62,9 +68,9 @@ namespace detail {
 
 template <Update U, class T>
 T updated(T old, T value) {
-    if constexpr (std::floating_point<T> && (U == Update::min || U == Update::max)) {
+    if constexpr (!std::integral<T> && (U == Update::min || U == Update::max)) {
         // The comparisons below pass over a NaN only when it is the new value.
-        if (__builtin_isnan(old)) {
+        if (__builtin_isnan(+old)) {
             return value;
         }
     }
@@ -72,7 +78,7 @@ T updated(T old, T value) {
         using Unsigned = std::make_unsigned_t<T>;
         return static_cast<T>(static_cast<Unsigned>(old) + static_cast<Unsigned>(value));
     } else if constexpr (U == Update::add) {
-        return old + value;
+        return static_cast<T>(old + value);
     } else if constexpr (U == Update::bit_and) {
         return old & value;
     } else if constexpr (U == Update::bit_or) {
@@ -118,7 +124,7 @@ T atomic_sub(T& object, detail::Same<T> value, Order order = Order::relaxed) {
         const auto negated = 0 - static_cast<std::make_unsigned_t<T>>(value);
         return accel::atomic_add<S>(object, static_cast<T>(negated), order);
     } else {
-        return accel::atomic_add<S>(object, -value, order);
+        return accel::atomic_add<S>(object, static_cast<T>(-value), order);
     }
 }
 

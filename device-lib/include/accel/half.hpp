@@ -1,5 +1,6 @@
-// 16-bit floats, for storage. They convert to float for arithmetic, and round to nearest even on
-// the way back: once, from whatever type.
+// 16-bit floats. An expression of them is computed as float, and rounds to nearest even when it is
+// assigned or converted back: once, from whatever type. A single +, -, * or / therefore gives the
+// same bits as 16-bit hardware.
 #pragma once
 
 #include <bit>
@@ -41,7 +42,31 @@ constexpr float round_to_odd(T value) {
     }
 }
 
+/// What can stand on the right of an assignment to a 16-bit float.
+template <class T>
+concept Number = std::is_arithmetic_v<T> || requires { typename T::IsNarrowFloat; };
+
 } // namespace detail
+
+// These are templates, so that a program's own operators are preferred.
+// NOLINTBEGIN(bugprone-macro-parentheses)
+#define ACCEL_DETAIL_UPDATE(Type, op)                                                              \
+    template <detail::Number T>                                                                    \
+    constexpr Type& operator op##=(T other) {                                                      \
+        return *this = Type(static_cast<float>(*this) op(+other));                                 \
+    }
+#define ACCEL_DETAIL_ASSIGNMENTS(Type)                                                             \
+    using IsNarrowFloat = void;                                                                    \
+    template <detail::Number T>                                                                    \
+        requires(!std::is_same_v<T, Type>)                                                         \
+    constexpr Type& operator=(T other) {                                                           \
+        return *this = Type(+other);                                                               \
+    }                                                                                              \
+    ACCEL_DETAIL_UPDATE(Type, +)                                                                   \
+    ACCEL_DETAIL_UPDATE(Type, -)                                                                   \
+    ACCEL_DETAIL_UPDATE(Type, *)                                                                   \
+    ACCEL_DETAIL_UPDATE(Type, /)
+// NOLINTEND(bugprone-macro-parentheses)
 
 /// IEEE binary16, laid out as CUDA's and HIP's __half.
 struct Half {
@@ -64,6 +89,8 @@ struct Half {
         return std::bit_cast<float>(sign | rest) * 0x1p112F;
 #endif
     }
+
+    ACCEL_DETAIL_ASSIGNMENTS(Half)
 
     friend constexpr float format_as(Half value) { return value; }
 
@@ -99,6 +126,9 @@ struct BFloat16 {
 
     constexpr operator float() const { return std::bit_cast<float>(std::uint32_t{bits} << 16); }
 
+    using IsBFloat16 = void;
+    ACCEL_DETAIL_ASSIGNMENTS(BFloat16)
+
     friend constexpr float format_as(BFloat16 value) { return value; }
 
 private:
@@ -108,5 +138,8 @@ private:
             (is_nan ? wide | 0x40'0000U : wide + 0x7fffU + (wide >> 16 & 1U)) >> 16);
     }
 };
+
+#undef ACCEL_DETAIL_ASSIGNMENTS
+#undef ACCEL_DETAIL_UPDATE
 
 } // namespace accel

@@ -38,6 +38,7 @@ public:
     }
     [[nodiscard]] constexpr std::size_t rows() const { return rows_; }
     [[nodiscard]] constexpr std::size_t columns() const { return columns_; }
+    [[nodiscard]] constexpr std::size_t pitch() const { return pitch_; }
 
 private:
     std::size_t rows_;

@@ -109,7 +109,8 @@ private:
         const auto& kernel = at<KernelDescriptor>(packet.kernel_object);
         obtain_scratch(packet.private_segment_size, kernel.wave_width());
         try {
-            executor_.run(prepare({packet, kernel, address, number, queue_}, hardware_.memory));
+            executor_.run(prepare({packet, kernel, address, number, queue_}, hardware_.memory),
+                          is_cooperative);
         } catch (const engine::PageFault& fault) {
             throw engine::PageFault(std::string("a kernel ") + fault.what(), fault.address);
         } catch (const engine::Fault& fault) {

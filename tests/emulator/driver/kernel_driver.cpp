@@ -131,6 +131,9 @@ int KernelDriver::serve(unsigned long request, void* argument) {
     case _IOC_NR(AMDKFD_IOC_DESTROY_QUEUE):
         return destroy_queue(static_cast<kfd_ioctl_destroy_queue_args*>(argument)->queue_id);
 
+    case _IOC_NR(AMDKFD_IOC_ALLOC_QUEUE_GWS):
+        return make_cooperative(static_cast<kfd_ioctl_alloc_queue_gws_args*>(argument)->queue_id);
+
     // These set up parts of the hardware that are not modelled.
     case enable_runtime:
     case enable_runtime_in_5:
@@ -160,6 +163,15 @@ int KernelDriver::create_queue(kfd_ioctl_create_queue_args& request) {
     auto& queue = queues_[request.queue_id] =
         runs_kernels ? make_compute_queue(hardware_, request) : make_copy_queue(hardware_, request);
     queue->start();
+    return 0;
+}
+
+int KernelDriver::make_cooperative(u32 id) {
+    const std::lock_guard lock(mutex_);
+    if (!queues_.contains(id)) {
+        return EINVAL;
+    }
+    queues_[id]->is_cooperative = true;
     return 0;
 }
 

@@ -23,6 +23,7 @@ private:
     KernelDriver();
 
     int create_queue(kfd_ioctl_create_queue_args& request);
+    int make_cooperative(u32 id);
     int destroy_queue(u32 id);
 
     const pid_t process_ = ::getpid();

@@ -31,6 +31,9 @@ public:
     /// Abandons whatever is running, as the hardware does when the runtime destroys a queue.
     void stop();
 
+    /// Its kernels' blocks all run at once.
+    std::atomic<bool> is_cooperative = false;
+
 protected:
     /// Runs packets for ever. It ends by an exception: a Fault, or the one that `until` throws.
     virtual void serve() = 0;

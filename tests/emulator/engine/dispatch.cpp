@@ -43,56 +43,65 @@ bool is_at(const Instruction& instruction, std::span<const std::byte> code) {
 
 } // namespace
 
-void Executor::run(const Dispatch& dispatch) {
+void Executor::run(const Dispatch& dispatch, bool is_cooperative) {
     dispatch_ = &dispatch;
+    const std::uint64_t count =
+        std::uint64_t{dispatch.grid[0]} * dispatch.grid[1] * dispatch.grid[2];
+    const std::size_t at_once = is_cooperative ? count : 1;
+    blocks_.resize(std::max(blocks_.size(), at_once));
+    const std::span running = std::span(blocks_).first(at_once);
     const std::size_t waves =
         (threads_in(dispatch) + dispatch.wave_width - 1) / dispatch.wave_width;
-    storage_.resize(std::max(storage_.size(), waves));
-    waves_ = std::span(storage_).first(waves);
-    shared_.resize(dispatch.shared_bytes);
-    stacks_.assign(std::size_t{threads_in(dispatch)} * dispatch.stack_bytes, undefined);
-    // A function saves registers of every lane, also of those that have no thread.
-    stacks_.resize(waves * dispatch.wave_width * dispatch.stack_bytes);
-    auto& [x, y, z] = block_index_;
-    for (z = 0; z < dispatch.grid[2]; ++z) {
-        for (y = 0; y < dispatch.grid[1]; ++y) {
-            for (x = 0; x < dispatch.grid[0]; ++x) {
-                if (stop_) {
-                    return;
+    for (Block& block : running) {
+        block.storage.resize(std::max(block.storage.size(), waves));
+        block.waves = std::span(block.storage).first(waves);
+        block.shared.resize(dispatch.shared_bytes);
+        block.stacks.assign(std::size_t{threads_in(dispatch)} * dispatch.stack_bytes, undefined);
+        // A function saves registers of every lane, also of those that have no thread.
+        block.stacks.resize(waves * dispatch.wave_width * dispatch.stack_bytes);
+    }
+    for (std::uint64_t rank = 0; rank < count && !stop_;) {
+        for (Block& block : running) {
+            start(block, rank++);
+        }
+        for (bool is_busy = true; is_busy && !stop_;) {
+            is_busy = false;
+            for (Block& block : running) {
+                for (Wave& wave : block.waves) {
+                    take_turn(block, wave);
                 }
-                run_block();
+                is_busy |= wake_waves(block.waves);
             }
         }
     }
 }
 
-void Executor::run_block() {
-    std::ranges::fill(shared_, undefined);
-    for (std::uint32_t i = 0; i < waves_.size(); ++i) {
-        start(waves_[i], i * dispatch_->wave_width);
+void Executor::start(Block& block, std::uint64_t rank) {
+    for (std::size_t axis = 0; axis < 3; ++axis) {
+        block.index[axis] = static_cast<std::uint32_t>(rank % dispatch_->grid[axis]);
+        rank /= dispatch_->grid[axis];
     }
-    do {
-        for (Wave& wave : waves_) {
-            take_turn(wave);
-        }
-    } while (wake_waves() && !stop_);
+    std::ranges::fill(block.shared, undefined);
+    for (std::uint32_t i = 0; i < block.waves.size(); ++i) {
+        start(block, block.waves[i], i * dispatch_->wave_width);
+    }
 }
 
-void Executor::start(Wave& wave, std::uint32_t first_thread) {
+void Executor::start(Block& block, Wave& wave, std::uint32_t first_thread) {
     const Dispatch& dispatch = *dispatch_;
     wave.width = dispatch.wave_width;
     wave.pc = dispatch.entry;
     wave.state = State::running;
     wave.memory = &memory_;
     wave.cells = &cells_;
-    wave.shared = shared_;
+    wave.shared = block.shared;
     wave.stack_bytes = dispatch.stack_bytes;
-    wave.stacks = stacks_.data() + std::size_t{first_thread} * wave.stack_bytes;
+    wave.stacks = block.stacks.data() + std::size_t{first_thread} * wave.stack_bytes;
 
     wave.scalars = dispatch.scalars;
     std::ranges::copy(inline_constants, &wave.scalars[128]);
     for (std::size_t axis = 0; axis < 3; ++axis) {
-        wave.scalars[dispatch.block_index_registers[axis]] |= block_index_[axis]
+        wave.scalars[dispatch.block_index_registers[axis]] |= block.index[axis]
                                                               << dispatch.block_index_shifts[axis];
     }
     const std::uint32_t lanes = std::min(wave.width, threads_in(dispatch) - first_thread);
@@ -120,14 +129,14 @@ const Instruction& Executor::fetch(Wave& wave) {
     return *recent;
 }
 
-void Executor::take_turn(Wave& wave) {
+void Executor::take_turn(const Block& block, Wave& wave) {
     const Instruction* running = nullptr;
     std::uint64_t pc = wave.pc;
     const auto with_place = [&](const Fault& fault) {
         return fmt::format("{} (at {}{:#x}, block {},{},{}, wave {})", fault.what(),
                            running != nullptr ? running->name + ", " : "",
-                           pc - dispatch_->code_address, block_index_[0], block_index_[1],
-                           block_index_[2], &wave - waves_.data());
+                           pc - dispatch_->code_address, block.index[0], block.index[1],
+                           block.index[2], &wave - block.waves.data());
     };
     try {
         for (int i = 0; i < time_slice && wave.state == State::running; ++i) {
@@ -147,8 +156,8 @@ void Executor::take_turn(Wave& wave) {
 }
 
 /// False once every wave has ended. A barrier opens when no wave can still reach it.
-bool Executor::wake_waves() {
-    const auto any = [&](State state) { return std::ranges::count(waves_, state, &Wave::state); };
+bool Executor::wake_waves(std::span<Wave> waves) {
+    const auto any = [&](State state) { return std::ranges::count(waves, state, &Wave::state); };
     const bool working = any(State::running) != 0;
     const bool sleeping = any(State::sleeping) != 0;
     if (sleeping && !working) {
@@ -156,7 +165,7 @@ bool Executor::wake_waves() {
         std::this_thread::sleep_for(std::chrono::microseconds(20));
     }
     const State woken = working || sleeping ? State::sleeping : State::at_barrier;
-    for (Wave& wave : waves_) {
+    for (Wave& wave : waves) {
         if (wave.state == woken) {
             wave.state = State::running;
         }

@@ -24,22 +24,30 @@ struct Dispatch {
     std::array<std::uint32_t, scalar_registers> scalars{};
 };
 
-/// Runs one block at a time, on the calling thread. Each queue has its own.
+/// Runs blocks on the calling thread. Each queue has its own.
 class Executor {
 public:
     /// Setting `stop` makes a running dispatch return soon.
     Executor(Translator& translator, const PageTable& memory, const std::atomic<bool>& stop)
         : translator_(translator), memory_(memory), stop_(stop) {}
 
-    /// Throws a Fault if the kernel cannot go on.
-    void run(const Dispatch& dispatch);
+    /// The blocks run one at a time, or else take turns. Throws a Fault if the kernel cannot go on.
+    void run(const Dispatch& dispatch, bool is_cooperative);
 
 private:
-    void run_block();
-    void start(Wave& wave, std::uint32_t first_thread);
+    struct Block {
+        std::array<std::uint32_t, 3> index{};
+        std::vector<Wave> storage;
+        std::span<Wave> waves;
+        std::vector<std::byte> shared;
+        std::vector<std::byte> stacks;
+    };
+
+    void start(Block& block, std::uint64_t rank);
+    void start(Block& block, Wave& wave, std::uint32_t first_thread);
     const Instruction& fetch(Wave& wave);
-    void take_turn(Wave& wave);
-    bool wake_waves();
+    void take_turn(const Block& block, Wave& wave);
+    static bool wake_waves(std::span<Wave> waves);
 
     Translator& translator_;
     const PageTable& memory_;
@@ -49,11 +57,7 @@ private:
     Cells cells_;
 
     const Dispatch* dispatch_ = nullptr;
-    std::array<std::uint32_t, 3> block_index_{};
-    std::vector<Wave> storage_;
-    std::span<Wave> waves_;
-    std::vector<std::byte> shared_;
-    std::vector<std::byte> stacks_;
+    std::vector<Block> blocks_;
 };
 
 } // namespace accel::testing::engine

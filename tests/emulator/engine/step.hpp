@@ -97,6 +97,7 @@ std::span<const NamedHandler> float_handlers();
 std::span<const NamedHandler> formula_handlers();
 std::span<const NamedHandler> integer_handlers();
 std::span<const NamedHandler> lane_handlers();
+std::span<const NamedHandler> matrix_handlers();
 std::span<const NamedHandler> memory_handlers();
 
 } // namespace accel::testing::engine

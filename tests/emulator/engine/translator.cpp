@@ -39,8 +39,9 @@ std::vector<std::string> worker_environment() {
 }
 
 Handler handler_named(const std::string& name) {
-    for (const auto handlers : {control_handlers(), float_handlers(), formula_handlers(),
-                                integer_handlers(), lane_handlers(), memory_handlers()}) {
+    for (const auto handlers :
+         {control_handlers(), float_handlers(), formula_handlers(), integer_handlers(),
+          lane_handlers(), matrix_handlers(), memory_handlers()}) {
         const auto found = std::ranges::find(handlers, name, &NamedHandler::name);
         if (found != handlers.end()) {
             return found->handler;

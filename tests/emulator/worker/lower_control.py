@@ -9,6 +9,8 @@ from steps import EXEC, SCC, SOURCE_INDEX, TARGET_INDEX, VCC, ZERO, Step, scalar
 # Waits for memory, and hints to a pipeline that is not modelled. Subnormals are always kept.
 _IGNORED = re.compile(
     r"[SV]_NOP|S_(WAIT.*|DELAY_ALU|CLAUSE|SETPRIO|SENDMSG|DENORM_MODE|BARRIER_SIGNAL|.*PREFETCH.*)"
+    # HIP sets up a hardware barrier before a cooperative launch. No instruction that uses it is run.
+    r"|DS_GWS_INIT"
 )
 _FENCE = re.compile(r"(BUFFER|GLOBAL|S)_.*(INV|WB|WBL2)")
 _STATE_CHANGES = {

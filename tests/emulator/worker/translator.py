@@ -6,6 +6,7 @@ from instruction import Instruction
 from instruction_set import InstructionSet
 from lower_arithmetic import lower_arithmetic
 from lower_control import lower_control
+from lower_matrix import lower_matrix
 from lower_memory import lower_memory
 from lower_pseudocode import PseudocodeLowering
 from steps import Step
@@ -23,6 +24,7 @@ class Translator:
             return instruction, (
                 lower_control(instruction)
                 or lower_memory(instruction)
+                or lower_matrix(instruction)
                 or lower_arithmetic(instruction)
                 or self._lower_the_rest(instruction)
             )

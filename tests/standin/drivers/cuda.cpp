@@ -75,6 +75,7 @@ int attribute_of(const Hardware& hardware, int device, CUdevice_attribute attrib
         return 2 * max_block_threads;
     case CU_DEVICE_ATTRIBUTE_MAX_PITCH:
         return control().max_pitch;
+    case CU_DEVICE_ATTRIBUTE_COOPERATIVE_LAUNCH:
     case CU_DEVICE_ATTRIBUTE_CONCURRENT_MANAGED_ACCESS:
     case CU_DEVICE_ATTRIBUTE_HOST_REGISTER_SUPPORTED:
     case CU_DEVICE_ATTRIBUTE_STREAM_PRIORITIES_SUPPORTED:
@@ -133,6 +134,12 @@ Status cuCtxGetCurrent(CUcontext* context) {
     STANDIN_CALL(*context = context_of(Machine::current()));
 }
 Status cuCtxSetCurrent(CUcontext context) { STANDIN_CALL(Machine::current() = device_of(context)); }
+Status cuDeviceCanAccessPeer(int* can, CUdevice device, CUdevice peer) {
+    STANDIN_CALL(*can = machine.can_reach_peer(device, peer) ? 1 : 0);
+}
+Status cuCtxEnablePeerAccess(CUcontext peer, unsigned /*flags*/) {
+    STANDIN_CALL(machine.enable_peer(device_of(peer)));
+}
 Status cuCtxGetStreamPriorityRange(int* least, int* greatest) {
     STANDIN_CALL((void)machine.device(); *least = 0; *greatest = -5);
 }
@@ -272,6 +279,8 @@ Status cuLaunchKernelEx(const CUlaunchConfig* config, CUfunction function, void*
                         void** extra) {
     const Dispatch dispatch{{config->gridDimX, config->gridDimY, config->gridDimZ},
                             {config->blockDimX, config->blockDimY, config->blockDimZ},
-                            config->sharedMemBytes};
+                            config->sharedMemBytes,
+                            config->numAttrs != 0 &&
+                                config->attrs->id == CU_LAUNCH_ATTRIBUTE_COOPERATIVE};
     STANDIN_CALL(machine.launch(config->hStream, function, dispatch, parameters, extra));
 }

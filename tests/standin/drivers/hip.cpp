@@ -65,6 +65,7 @@ int attribute_of(const Hardware& hardware, int device, hipDeviceAttribute_t attr
         return 2 * max_block_threads;
     case hipDeviceAttributeMaxPitch:
         return control().max_pitch;
+    case hipDeviceAttributeCooperativeLaunch:
     case hipDeviceAttributeManagedMemory:
         return 1;
     case hipDeviceAttributeCanMapHostMemory:
@@ -167,6 +168,12 @@ Status hipHostGetDevicePointer(void** mapped, void* host, unsigned /*flags*/) {
     STANDIN_CALL(*mapped = machine.device_pointer(host));
 }
 
+Status hipDeviceCanAccessPeer(int* can, int device, int peer) {
+    STANDIN_CALL(*can = machine.can_reach_peer(device, peer) ? 1 : 0);
+}
+Status hipDeviceEnablePeerAccess(int peer, unsigned /*flags*/) {
+    STANDIN_CALL(machine.enable_peer(peer));
+}
 Status hipMemcpyAsync(void* to, const void* from, size_t bytes, hipMemcpyKind kind,
                       hipStream_t stream) {
     STANDIN_CALL(checked_copy(machine, stream, {to, from, bytes, direction_of(kind)}));

@@ -24,3 +24,16 @@ Status hipDeviceGetLimit(size_t* value, hipLimit_t limit) {
     STANDIN_CALL(demand(static_cast<int>(limit) == 0, "only the stack's limit is modelled");
                  *value = machine.stack_size());
 }
+
+extern "C" Status launch_together(hipFunction_t function, unsigned grid_x, unsigned grid_y,
+                                  unsigned grid_z, unsigned block_x, unsigned block_y,
+                                  unsigned block_z, unsigned shared_bytes, hipStream_t stream,
+                                  void** parameters) __asm__("hipModuleLaunchCooperativeKernel");
+
+Status launch_together(hipFunction_t function, unsigned grid_x, unsigned grid_y, unsigned grid_z,
+                       unsigned block_x, unsigned block_y, unsigned block_z, unsigned shared_bytes,
+                       hipStream_t stream, void** parameters) {
+    const Dispatch dispatch{
+        {grid_x, grid_y, grid_z}, {block_x, block_y, block_z}, shared_bytes, true};
+    STANDIN_CALL(machine.launch(stream, function, dispatch, parameters, nullptr));
+}

@@ -14,6 +14,7 @@ struct Dispatch {
     Dim3 grid;
     Dim3 block;
     std::uint32_t shared_bytes = 0;
+    bool is_cooperative = false;
     std::uint32_t stack_bytes = 0;
     std::vector<std::vector<std::byte>> parameters = {};
 };

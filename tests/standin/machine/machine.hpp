@@ -72,6 +72,8 @@ public:
     void* device_pointer(void* host);
     /// Nothing for plain host memory.
     [[nodiscard]] std::optional<Memory> kind_at(const void* address) const;
+    [[nodiscard]] bool can_reach_peer(int device, int peer) const;
+    void enable_peer(int peer);
     void copy(void* stream, const detail::CopyRequest& request);
     void fill(void* stream, void* address, std::uint32_t value, std::size_t unit,
               std::size_t count);
@@ -136,6 +138,7 @@ private:
         int retained = 0;
         std::atomic<bool> lost = false;
         std::size_t used = 0;
+        bool reaches_peer = false;
         std::uint32_t stack_bytes = 1024;
         /// Made on first use.
         std::shared_ptr<Stream> default_stream;

@@ -129,6 +129,18 @@ void* Machine::device_pointer(void* host) {
     return host;
 }
 
+bool Machine::can_reach_peer(int device, int peer) const {
+    (void)hardware(device), (void)hardware(peer);
+    return control().has_peers && device != peer;
+}
+
+void Machine::enable_peer(int peer) {
+    demand(can_reach_peer(device(), peer), "a device asked for a peer that it cannot reach");
+    if (std::exchange(state(device()).reaches_peer, true)) {
+        throw Refusal{peer_already_enabled};
+    }
+}
+
 void Machine::copy(void* stream, const detail::CopyRequest& request) {
     const auto queue = stream_at(stream);
     demand(request.width != 0 && request.rows != 0, "a copy of zero bytes was requested");
@@ -140,6 +152,10 @@ void Machine::copy(void* stream, const detail::CopyRequest& request) {
     const std::size_t gaps = request.rows - 1;
     const auto to = allocation_at(request.to, gaps * request.to_pitch + request.width);
     const auto from = allocation_at(request.from, gaps * request.from_pitch + request.width);
+    if ((!is_host(to) && to->device != device()) || (!is_host(from) && from->device != device())) {
+        demand(state(device()).reaches_peer, "a copy reaches a peer that was not enabled");
+        ++control().peer_copies;
+    }
     if (request.direction != Direction::inferred) {
         demand(request.direction == Direction::to_host ? is_host(to) : to != nullptr,
                "the destination is freed, or not on the side that the call names");

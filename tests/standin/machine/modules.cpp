@@ -177,6 +177,15 @@ void Machine::launch(void* stream, void* function, Dispatch dispatch, void** par
     demand(dispatch.shared_bytes <= kernel->max_dynamic_shared,
            "{} bytes of shared memory are outside the kernel's limit", dispatch.shared_bytes);
     demand(extra == nullptr, "`extra` differs between vendors; pass kernelParams");
+    if (dispatch.is_cooperative) {
+        const auto [grid, block] = std::pair(dispatch.grid, dispatch.block);
+        const int each = blocks_per_compute_unit(
+            function, static_cast<int>(block.x * block.y * block.z), dispatch.shared_bytes);
+        demand(std::int64_t{grid.x} * grid.y * grid.z <= each * hardware_.compute_units,
+               "the blocks of a cooperative launch cannot all run at once");
+        demand(!is_hip() || !queue->capture,
+               "HIP runs a cooperative launch instead of capturing it");
+    }
     dispatch.stack_bytes = state(device()).stack_bytes;
 
     std::vector<std::shared_ptr<Object>> uses{kernel->module};

@@ -23,6 +23,7 @@ enum Code : int {
     not_found = 500,
     not_ready = 600,
     illegal_address = 700,
+    peer_already_enabled = 704,
     already_registered = 712,
     not_supported = 801,
 };

@@ -16,8 +16,11 @@ class TwinProgram final : public Program {
 public:
     TwinProgram(detail::Driver& cpu, detail::Image image) : cpu_(cpu), image_(std::move(image)) {}
 
-    /// Zeroed: an image's initial values are not read.
+    /// One of accel's own is its twin's. Any other is zeroed: initial values are not read.
     Result<void*> global(const detail::ImageGlobal& global) override {
+        if (const detail::KernelRecord* record = twin_of(global.symbol).record) {
+            return record->global;
+        }
         const std::lock_guard lock(mutex_);
         return globals_.try_emplace(global.symbol, global.bytes).first->second.data();
     }
@@ -41,8 +44,8 @@ public:
         auto* function =
             reinterpret_cast<detail::FunctionHandle>(const_cast<detail::CpuKernel*>(&twin->cpu));
         ACCEL_TRY(const detail::StreamHandle stream, own_stream());
-        ACCEL_TRY(cpu_.launch(
-            stream, {function, grid, dispatch.block, dispatch.shared_bytes, parameters.data()}));
+        ACCEL_TRY(cpu_.launch(stream, {function, grid, dispatch.block, dispatch.shared_bytes,
+                                       parameters.data(), false, dispatch.is_cooperative}));
         return cpu_.wait(stream);
     }
 

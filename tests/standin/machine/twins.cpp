@@ -121,6 +121,8 @@ private:
                     continue;
                 }
                 candidates_[entry.symbol].push_back({{&record}, images[i]});
+                candidates_[detail::global_prefix + std::to_string(record.key)].push_back(
+                    {{&record}, images[i]});
                 for (const detail::VariantManifest& variant : entry.variants) {
                     candidates_[variant.symbol].push_back({{&record, variant.axis}, images[i]});
                 }

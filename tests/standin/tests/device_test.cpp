@@ -65,6 +65,33 @@ TEST_CASE("two devices interleave on one thread, and end on another") {
     });
 }
 
+TEST_CASE(
+    "a copy between two GPUs is direct where the driver allows it, and else through the host") {
+    enum class Driver { allows, forbids, fails };
+    for (const Driver driver : {Driver::allows, Driver::forbids, Driver::fails}) {
+        expect_clean([driver] {
+            control().has_peers = driver != Driver::forbids;
+            if (driver == Driver::fails) {
+                control().fail_symbol =
+                    is_hip() ? "hipDeviceEnablePeerAccess" : "cuCtxEnablePeerAccess";
+            }
+            const bool is_direct = driver == Driver::allows;
+            const Device first = Device::open(device_id(0)).value();
+            const Device second = Device::open(device_id(1)).value();
+            const Stream stream = first.create_stream().value();
+            auto from = first.upload(Ints{10, 20, 30, 40}).value();
+            auto to = second.allocate<int>(4).value();
+            launch<add_index>(stream, Threads{4}, from).value();
+            copy(from, to).value();
+            REQUIRE(to.download().value() == Ints{10, 21, 32, 43});
+            copy(stream, to, Layout{1, 2}, from, Layout{0, 2}, Extent{1, 2}).value();
+            REQUIRE(from.download().value() == Ints{21, 21, 43, 43});
+            REQUIRE(control().peer_copies == (is_direct ? 2 : 0));
+            REQUIRE(second.copies_directly_from(first).value() == is_direct);
+        });
+    }
+}
+
 TEST_CASE("a dropped buffer is neither freed nor reused under its kernel") {
     expect_clean([] {
         const Device device = Device::open(device_id(0)).value();

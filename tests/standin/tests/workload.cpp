@@ -3,6 +3,9 @@
 #include "harness.hpp"
 #include "kernels.hpp"
 
+#include <accel/cooperative.hpp>
+#include <accel/texture.hpp>
+
 #include <accel/accel.hpp>
 
 #include <algorithm>
@@ -111,6 +114,19 @@ Result<> use_foreign_code(const Device& device) {
     return require_values(out, {9});
 }
 
+Result<> use_hardware(const Device& device) {
+    ACCEL_TRY(const auto texture, (Texture<std::int8_t, 2>::create(device, {2, 1})));
+    ACCEL_TRY(copy(std::array<std::int8_t, 2>{5, -6}, texture));
+    ACCEL_TRY(const auto texels, texture.download());
+    REQUIRE(texels == std::vector<std::int8_t>{5, -6});
+    if (!device.info().capabilities.cooperative_launch) {
+        return success();
+    }
+    ACCEL_TRY(auto values, device.allocate<int>(4));
+    ACCEL_TRY(run<add_index>(device, Cooperative{Grid{2}, Block{2}}, values));
+    return require_values(values, {0, 1, 2, 3});
+}
+
 Result<> change_settings(const Device& device) {
     if (device.info().capabilities.stack_size) {
         ACCEL_TRY(device.set_stack_size(8192));
@@ -126,7 +142,7 @@ Result<> change_settings(const Device& device) {
 
 Result<> run_workload(const Device& device) {
     for (const auto part : {move_memory, use_streams, use_device_services, replay_graph,
-                            use_foreign_code, change_settings}) {
+                            use_foreign_code, use_hardware, change_settings}) {
         ACCEL_TRY(part(device));
     }
     return device.wait();

@@ -88,7 +88,7 @@ struct MemoryParameter<Span<T>> : SliceParameter<T, Span<T>> {};
 template <class T>
 struct MemoryParameter<std::span<T>> : SliceParameter<T, std::span<T>> {};
 
-/// A ViewND, which accel/view_nd.hpp turns into a parameter.
+/// A ViewND or a Texture, whose own header turns it into a parameter.
 template <class A>
 concept Shaped = requires { typename std::remove_cvref_t<A>::IsShaped; };
 
@@ -163,9 +163,10 @@ consteval bool check_argument() {
         return true;
     } else if constexpr (Shaped<A>) {
         constexpr bool fits = ShapedParameter<P, Value>::fits;
-        static_assert(argument_is_right<AtPosition<N>, Given<Type>, Wanted<P>, fits>,
-                      "a ViewND becomes a Span2D, a Span3D or a SpanND of its own rank and element "
-                      "type, which may gain a const");
+        static_assert(
+            argument_is_right<AtPosition<N>, Given<Type>, Wanted<P>, fits>,
+            "a ViewND becomes a Span2D, a Span3D or a SpanND, and a Texture a TextureSpan, "
+            "of its own rank and element type, which may gain a const");
         return fits;
     } else if constexpr (DeviceRange<A> && MemoryParameter<P>::is_memory) {
         using Element = typename MemoryParameter<P>::Element;

@@ -182,6 +182,7 @@ struct Function {
 template <u64 Key, u64 Name>
 struct Identity {
     friend constexpr auto record_of(Identity);
+    friend constexpr auto is_noted(Identity);
 };
 #pragma GCC diagnostic pop
 
@@ -223,8 +224,21 @@ added_by_accel_add_kernels_at() noexcept {
     return *record_of(Identity<Key, Name>{});
 }
 
+/// The variable that ACCEL_GLOBAL has declared with these arguments, or null.
+template <class Arguments>
+inline constexpr void* global_of = nullptr;
+
+/// Its instance for a variable tells `has_globals`, which is read at the file's end.
+template <bool IsGlobal>
+struct Note {
+    friend constexpr auto is_noted(Identity<IsGlobal, 0>) { return true; }
+};
+
+template <class Noted = Identity<1, 0>>
+inline constexpr bool has_globals = requires { is_noted(Noted{}); };
+
 template <auto F, u64 Key, PathHashes Path, u32 MaxThreads, Name Text>
-struct Define {
+struct Define : Note<global_of<ArgumentsOf<F>> != nullptr> {
     static constexpr auto name = Text;
     static constexpr u64 hash = name_hash<F>();
     static constexpr KernelRecord record{Key,
@@ -232,7 +246,8 @@ struct Define {
                                          name.text,
                                          MaxThreads,
                                          &this_kernel_file,
-                                         {&run_threads<F>, sizeof(ArgumentsOf<F>), &this_runtime}};
+                                         {&run_threads<F>, sizeof(ArgumentsOf<F>), &this_runtime},
+                                         global_of<ArgumentsOf<F>>};
     static constexpr bool is_exported =
         is_kept(&added_by_accel_add_kernels<Key, hash>,
                 &added_by_accel_add_kernels_at<Key, hash, Path.whole>,

@@ -4,6 +4,7 @@
 //   index, thread_index, block_index, ...   coordinates and sizes
 //   wave_size, lane, ballot, shuffle        wave operations among the lanes of a mask
 //   barrier, shared_array, dynamic_shared   block operations
+//   joined_lanes                            the lanes that reach a call together
 //   running_lanes, converge                 the lanes that happen to run together, for the runtime
 //   fence, load, store, update, ...         scoped atomics
 //   pause, end_thread
@@ -34,6 +35,9 @@ struct Place {
 };
 
 enum class Update { add, bit_and, bit_or, bit_xor, exchange, min, max };
+
+template <class T>
+inline constexpr bool is_bfloat = requires { typename T::IsBFloat16; };
 
 } // namespace accel::detail
 

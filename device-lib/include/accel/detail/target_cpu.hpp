@@ -86,6 +86,10 @@ void* shared_array(std::size_t bytes, std::size_t alignment, SharedKey key, Plac
 
 #endif
 
+inline u64 joined_lanes(Joining joining, Place place) {
+    return wait_at({Collective::Kind::join, place.file, place.line, 0, static_cast<u32>(joining)});
+}
+
 // For the runtime, a thread runs alone.
 inline u64 running_lanes() { return u64{1} << lane(); }
 inline u64 ballot(u64 lanes, bool vote) { return vote ? lanes : 0; }

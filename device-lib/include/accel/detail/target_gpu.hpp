@@ -20,6 +20,8 @@ inline u64 index() {
     return block * (size.x * size.y * size.z) + thread_rank();
 }
 
+inline u64 joined_lanes(Joining /*joining*/, Place /*place*/) { return running_lanes(); }
+
 extern "C" __attribute__((aligned(16))) unsigned char ACCEL_DETAIL_IN_SHARED accel_dynamic_shared[];
 
 inline void* dynamic_shared() { return (void*)accel_dynamic_shared; }
@@ -71,7 +73,7 @@ template <Scope S, class T>
 bool compare_exchange(T* address, T& expected, T desired, Order order) {
     const Ordered<S> ordered(order);
 #ifdef __NVPTX__
-    if constexpr (S == Scope::system) {
+    if constexpr (S == Scope::system || sizeof(T) == 2) {
         return compare_exchange_system(address, expected, desired);
     }
 #endif
@@ -83,7 +85,9 @@ bool compare_exchange(T* address, T& expected, T desired, Order order) {
 template <Update U, Scope S, class T>
 inline constexpr bool has_update =
 #ifdef __NVPTX__
-    S != Scope::system &&
+    S != Scope::system && (!is_bfloat<T> || ACCEL_DETAIL_SM >= 90) &&
+#else
+    sizeof(T) != 2 &&
 #endif
     (std::is_integral_v<T> || U == Update::add);
 
@@ -91,7 +95,9 @@ template <Update U, Scope S, class T>
 T update(T* address, T value, Order order) {
     const Ordered<S> ordered(order);
     constexpr int scope = memory_scope<S>;
-    if constexpr (U == Update::add) {
+    if constexpr (sizeof(T) == 2) {
+        return add_narrow(address, value);
+    } else if constexpr (U == Update::add) {
         return __scoped_atomic_fetch_add(address, value, __ATOMIC_RELAXED, scope);
     } else if constexpr (U == Update::bit_and) {
         return __scoped_atomic_fetch_and(address, value, __ATOMIC_RELAXED, scope);

@@ -79,11 +79,16 @@ void fence(Order order) {
     }
 }
 
-/// LLVM's own atomics reach no further than the device, so system scope is written out.
+/// LLVM's own atomics reach no further than the device, and widen 2 bytes to 4.
 template <class T>
 bool compare_exchange_system(T* address, T& expected, T desired) {
     T seen;
-    if constexpr (sizeof(T) == 4) {
+    if constexpr (sizeof(T) == 2) {
+        asm volatile("atom.relaxed.sys.cas.b16 %0, [%1], %2, %3;"
+                     : "=h"(seen)
+                     : "l"(address), "h"(expected), "h"(desired)
+                     : "memory");
+    } else if constexpr (sizeof(T) == 4) {
         asm volatile("atom.relaxed.sys.cas.b32 %0, [%1], %2, %3;"
                      : "=r"(seen)
                      : "l"(address), "r"(expected), "r"(desired)
@@ -98,7 +103,31 @@ bool compare_exchange_system(T* address, T& expected, T desired) {
     expected = seen;
     return matched;
 }
+
+/// For a Half or a BFloat16.
+template <class T>
+T add_narrow(T* address, T value) {
+    T old;
+    if constexpr (is_bfloat<T>) {
+        asm volatile("atom.add.noftz.bf16 %0, [%1], %2;"
+                     : "=h"(old.bits)
+                     : "l"(address), "h"(value.bits)
+                     : "memory");
+    } else {
+        asm volatile("atom.add.noftz.f16 %0, [%1], %2;"
+                     : "=h"(old.bits)
+                     : "l"(address), "h"(value.bits)
+                     : "memory");
+    }
+    return old;
+}
 // NOLINTEND(bugprone-branch-clone)
+
+/// A generic pointer to shared memory, as instructions for that memory take it.
+inline u32 shared_address(const void* pointer) {
+    return static_cast<u32>(
+        reinterpret_cast<std::uintptr_t>((const void ACCEL_DETAIL_IN_SHARED*)pointer));
+}
 
 inline void pause(u32 nanoseconds) { asm volatile("nanosleep.u32 %0;" ::"r"(nanoseconds)); }
 

@@ -5,10 +5,14 @@
 
 namespace accel::detail {
 
+/// Why a thread asks which lanes run with it. The first kind is answered first.
+enum class Joining : u32 { whoever_is_here, all_that_can_come };
+
 /// One thread's part in a collective operation: a barrier or a wave operation, at which it waits
 /// for other threads of its block.
 struct Collective {
-    enum class Kind { barrier, ballot, shuffle };
+    /// A `join` has a Joining as its value, and gives the lanes that wait at the same call.
+    enum class Kind { barrier, ballot, shuffle, join };
 
     Kind kind;
     const char* file;

@@ -16,7 +16,7 @@
 namespace accel::detail {
 
 /// Raise it with each change to this file, or to what an entry expects of core.
-inline constexpr u32 bundle_abi = 3;
+inline constexpr u32 bundle_abi = 4;
 inline constexpr const char* bundle_section = "accel_bundles";
 inline constexpr std::array<char, 8> header_magic{'a', 'c', 'c', 'e', 'l', '-', 'c', 'c'};
 /// Of a bundle, and of each image in it.

@@ -20,6 +20,9 @@ namespace accel::detail {
 inline constexpr u32 uses_text = 1;
 inline constexpr u32 uses_heap = 2;
 
+/// In an image, an ACCEL_GLOBAL's symbol is this and the key of its record.
+inline constexpr const char* global_prefix = "accel_global_";
+
 struct EmbeddedImage {
     /// "sm_90", "gfx1100". Null for a prebuilt file, which says so itself.
     const char* target;
@@ -39,6 +42,8 @@ struct KernelFile {
     const char* cpu_uses_heap;
     /// The variants of the manifest's `cpu_entries`, in their order. Null if there are none.
     const CpuKernel* cpu_variants;
+    /// The host can reach some of its variables.
+    bool has_globals = false;
 };
 
 /// What the build adds to a file of accel_add_sources.
@@ -56,6 +61,8 @@ struct KernelRecord {
     const KernelFile* file;
     /// On the CPU backend, a FunctionHandle is the address of this.
     CpuKernel cpu;
+    /// For the record of an ACCEL_GLOBAL, the CPU form's variable.
+    void* global = nullptr;
 };
 
 } // namespace accel::detail

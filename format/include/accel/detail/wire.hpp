@@ -80,6 +80,13 @@ enum class Fault : u32 {
     view_not_captured,
     no_order,
     abandoned,
+    partial_vector, // a: the span's size, b: the vector's
+    unaligned,      // a: the address, b: the alignment
+    partial_wave,   // a: the threads, b: the wave's size
+    not_cooperative,
+    stuck_grid,
+    bad_warp_width, // a: the width
+    wrong_texel,
 };
 
 /// A slot of the fault ring. Only the first thread of a launch to fail writes one. The message is
@@ -143,6 +150,14 @@ struct Heap {
     // Followed by u64 free_lists[heap_size_classes][shards].
 };
 
+/// It is zeroed before each cooperative launch.
+struct GridBarrier {
+    /// The blocks' additions sum to 2^31, so the top bit changes when the last one arrives.
+    u32 arrivals;
+    /// Only the CPU counts these.
+    u32 ended_blocks;
+};
+
 /// One stream's services, in device memory. `text`, `calls` and `heap` are filled in before the
 /// first kernel that can use them.
 struct Context {
@@ -154,9 +169,12 @@ struct Context {
     Heap* heap;
     /// The last kernel that failed, which tells apart the launches of one graph replay.
     u32 failed_kernel;
+    alignas(128) GridBarrier grid;
     alignas(128) Ring text;
     alignas(128) Calls calls;
 };
+
+inline constexpr u32 cooperative_flag = 1U << 31;
 
 /// The last parameter of every accel kernel.
 struct LaunchHeader {
@@ -165,6 +183,7 @@ struct LaunchHeader {
     u64 threads;
     /// The launch's number in its stream, or 0 inside a graph.
     u32 launch;
+    /// The kernel's number, with cooperative_flag if all its blocks run at once.
     u32 kernel;
     u32 shared_bytes;
     /// For a variant in which each thread does the work of several: the blocks that the launch
