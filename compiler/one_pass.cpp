@@ -80,6 +80,7 @@ void run_one_pass(StringRef name, const std::string& processor, const std::strin
         {"narrowing", for_each_entry(narrow_offsets)},
         {"releases", [&] { wait_after_releases(module, processor); }},
         {"services", print_services},
+        {"shared-addresses", for_each_entry(fold_shared_address_tests)},
         {"shared-arrays", [&] { allocate_shared_arrays(module); }},
         {"tables", for_each_entry(read_tables_in_place)},
         {"variants", print_variants},

@@ -21,6 +21,10 @@ void allocate_shared_arrays(llvm::Module& module);
 llvm::GlobalVariable& add_shared_array(llvm::Module& module, llvm::Type* type,
                                        llvm::Align alignment);
 
+/// Answers whether an address in a shared array is shared, and how it is aligned, which LLVM cannot
+/// tell through a generic pointer. Returns whether it changed anything.
+bool fold_shared_address_tests(llvm::Function& function);
+
 /// Gives `__shared__`, `__constant__` and `__launch_bounds__` their meaning. The first needs the
 /// debug information, and also has to come before any inlining.
 void apply_shared_qualifiers(llvm::Module& module);

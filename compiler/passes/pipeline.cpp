@@ -39,8 +39,10 @@ void run_parsed(Unit& unit, llvm::TargetMachine& machine, StringRef pipeline) {
 struct SimplifyCalls : llvm::PassInfoMixin<SimplifyCalls> {
     static llvm::PreservedAnalyses run(llvm::Function& function,
                                        llvm::FunctionAnalysisManager& /*analyses*/) {
-        return simplify_calls(function) ? llvm::PreservedAnalyses::allInSet<llvm::CFGAnalyses>()
-                                        : llvm::PreservedAnalyses::all();
+        const bool has_folded = fold_shared_address_tests(function);
+        return simplify_calls(function) || has_folded
+                   ? llvm::PreservedAnalyses::allInSet<llvm::CFGAnalyses>()
+                   : llvm::PreservedAnalyses::all();
     }
 };
 

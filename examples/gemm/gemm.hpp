@@ -21,10 +21,14 @@ struct Tiling {
     static constexpr unsigned waves_across = WavesAcross, waves = WavesDown * WavesAcross;
     /// A wave's part, in tiles of 16 x 16.
     static constexpr unsigned down = Rows / WavesDown / 16, across = Columns / WavesAcross / 16;
-    /// Each row in shared memory is padded by 16 bytes, so that 8 rows lie in different banks.
-    static constexpr unsigned a_size = Stages * Rows * (Depth + 8);
-    static constexpr unsigned b_size = Stages * Depth * (Columns + 8);
-    static constexpr std::size_t shared_bytes = (a_size + b_size) * sizeof(Half);
+
+    /// The stages lie below each other. Each row is padded by 16 bytes, so that 8 rows lie in
+    /// different banks.
+    struct alignas(16) Slices {
+        Half a[Stages * Rows * (Depth + 8)];
+        Half b[Stages * Depth * (Columns + 8)];
+    };
+    static constexpr std::size_t shared_bytes = sizeof(Slices);
 };
 
 using Large = Tiling<128, 256, 64, 2, 4, 3>;
@@ -58,9 +62,10 @@ void multiply(Span<const Half> a_all, Span<const Half> b_all, Span<Half> c_all, 
     const Span2D<const Eight> b(accel::as_vectors<8>(b_all), k, n / 8);
     const Span2D<Half> c(c_all, m, n);
 
-    // The stages lie below each other, and are seen both as numbers and as vectors.
-    const Span<Half> a_memory = accel::dynamic_shared<Half>().subspan(0, T::a_size);
-    const Span<Half> b_memory = accel::dynamic_shared<Half>().subspan(T::a_size, T::b_size);
+    // The slices are seen both as numbers and as vectors.
+    auto& slices = accel::dynamic_shared<typename T::Slices>()[0];
+    const Span<Half> a_memory = slices.a;
+    const Span<Half> b_memory = slices.b;
     const Span2D<Half> as(a_memory, T::stages * T::rows, T::depth + 8);
     const Span2D<Half> bs(b_memory, T::stages * T::depth, T::columns + 8);
     const Span2D<Eight> as8(accel::as_vectors<8>(a_memory), as.rows(), as.columns() / 8);

@@ -43,19 +43,27 @@ public:
     template <class U>
         requires std::same_as<const U, const T>
     Factor(const Span2D<U>& matrix, Index row, Index column) {
-        tiles::load(fragment_, tiles::Source < T,
-                    S == tiles::Side::a > {tile_at(matrix, row, column), matrix.pitch()});
+        load<is_along_k>(matrix, row, column);
     }
 
     template <class U>
         requires std::same_as<const U, const T>
     Factor(const Span2D<U>& matrix, Index row, Index column, Transposed /*tag*/) {
-        tiles::load(fragment_, tiles::Source < T,
-                    S == tiles::Side::b > {tile_at(matrix, row, column), matrix.pitch()});
+        load<!is_along_k>(matrix, row, column);
     }
 
 private:
     friend MatrixSum;
+    /// Whether a row in memory runs along the summed axis, unless it is transposed.
+    static constexpr bool is_along_k = S == tiles::Side::a;
+
+    template <bool IsAlongK, class U>
+    void load(const Span2D<U>& matrix, Index row, Index column) {
+        tiles::load(fragment_,
+                    tiles::Source<T, IsAlongK>{tile_at(matrix, row, column), matrix.pitch(),
+                                               matrix.row(0).data(), column.value});
+    }
+
     tiles::Fragment<T, S> fragment_;
 };
 

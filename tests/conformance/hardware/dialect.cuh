@@ -190,6 +190,8 @@ __global__ void groups(Verdict* verdict) {
     EXPECT(cg::reduce(tile, t, cg::greater<int>()) == (t | 7));
     EXPECT(cg::inclusive_scan(tile, 2) == t % 8 * 2 + 2);
     EXPECT(cg::exclusive_scan(warp, 3) == t % 32 * 3);
+    const cg::coalesced_group alike = cg::labeled_partition(tile, t % 2);
+    EXPECT(cg::reduce(alike, t, cg::plus<int>()) == 4 * (t / 8 * 8 + t % 2) + 12);
     // Only some tiles of each warp come here.
     if (t / 8 % 3 == 1) {
         EXPECT((tile.any(t == 33) != 0) == (t / 8 == 4));

@@ -24,6 +24,10 @@ template <class T, bool IsAlongK>
 struct Source {
     const T* first;
     std::size_t pitch;
+    /// The matrix's first element, and the tile's column. A compiler knows more of these than of
+    /// `first`.
+    const T* origin;
+    std::size_t column;
 
     const T& operator()(u32 outer, u32 k) const {
         return IsAlongK ? first[outer * pitch + k] : first[k * pitch + outer];
@@ -131,9 +135,13 @@ void multiply_add(Sums& sums, const Fragment<T, Side::a>& a, const Fragment<T, S
 template <class T>
 concept OnTensorCores = ACCEL_DETAIL_SM >= 80 || !is_bfloat<T>;
 
-/// Each word has two neighbours along k. Word w is from outer 8 * (w % 2) and k 8 * (w / 2).
+/// Each word has two neighbours along k, from one 8 x 8 part. An instruction takes the words from
+/// consecutive registers, which decides their order.
 template <OnTensorCores T, Side S>
 struct Fragment<T, S> {
+    static u32 first_outer(u32 word) { return 8 * (S == Side::a ? word % 2 : word / 2); }
+    static u32 first_k(u32 word) { return 8 * (S == Side::a ? word / 2 : word % 2); }
+
     u32 words[4];
 };
 
@@ -141,11 +149,12 @@ template <OnTensorCores T, Side S, bool IsAlongK>
 void load(Fragment<T, S>& fragment, Source<T, IsAlongK> from) {
     const u32 lane = target::lane();
     u32(&words)[4] = fragment.words;
-    if (__nvvm_isspacep_shared(from.first) && target::shared_address(from.first) % 16 == 0 &&
-        from.pitch % 8 == 0) {
+    if (__nvvm_isspacep_shared(from.origin) &&
+        reinterpret_cast<std::uintptr_t>(from.origin) % 16 == 0 && from.pitch % 8 == 0 &&
+        from.column % 8 == 0) {
         // Each 8 lanes name the rows of one 8 x 8 part.
-        const u32 outer = lane & 8;
-        const u32 k = lane / 16 * 8;
+        const u32 outer = fragment.first_outer(lane / 8);
+        const u32 k = fragment.first_k(lane / 8);
         const u32 address = target::shared_address(IsAlongK ? &from(outer + lane % 8, k)
                                                             : &from(outer, k + lane % 8));
 #define ACCEL_DETAIL_LDMATRIX(form)                                                                \
@@ -161,8 +170,8 @@ void load(Fragment<T, S>& fragment, Source<T, IsAlongK> from) {
         return;
     }
     for (u32 w = 0; w < 4; ++w) {
-        const u32 outer = lane / 4 + w % 2 * 8;
-        const u32 k = lane % 4 * 2 + w / 2 * 8;
+        const u32 outer = lane / 4 + fragment.first_outer(w);
+        const u32 k = lane % 4 * 2 + fragment.first_k(w);
         words[w] = from(outer, k).bits | u32{from(outer, k + 1).bits} << 16;
     }
 }
@@ -181,8 +190,8 @@ void load(Fragment<T, S>& fragment, Source<T, IsAlongK> from) {
 #define ACCEL_DETAIL_MMA_OPERANDS                                                                  \
     "+f"(own[0]), "+f"(own[1]), "+f"(own[4]),                                                      \
         "+f"(own[5])                                                                               \
-        : "r"(a.words[0]), "r"(a.words[1]), "r"(a.words[2]), "r"(a.words[3]), "r"(b.words[half]),  \
-          "r"(b.words[half + 2])
+        : "r"(a.words[0]), "r"(a.words[1]), "r"(a.words[2]), "r"(a.words[3]),                      \
+          "r"(b.words[2 * half]), "r"(b.words[2 * half + 1])
 
 template <OnTensorCores T>
 void multiply_add(Sums& sums, const Fragment<T, Side::a>& a, const Fragment<T, Side::b>& b) {

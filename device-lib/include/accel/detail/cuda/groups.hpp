@@ -26,6 +26,11 @@ public:
         }
     }
 
+    /// The lanes of this group, which is no block, that have the same label.
+    [[nodiscard]] unsigned lanes_with(unsigned long long label, accel::detail::Place place) const {
+        return __match_any_sync(lanes_, label, place);
+    }
+
     /// This thread's tile of a block, or of a larger tile.
     [[nodiscard]] thread_group tile(unsigned size, accel::detail::Place place) const {
         if (size > 32 || !std::has_single_bit(size)) [[unlikely]] {
@@ -165,6 +170,18 @@ inline thread_group tiled_partition(const thread_group& parent, unsigned size, A
     return parent.tile(size, place);
 }
 thread_group tiled_partition(const coalesced_group& parent, unsigned size) = delete;
+
+template <class Group>
+coalesced_group labeled_partition(const Group& group, long long label, ACCEL_DETAIL_PLACE) {
+    static_assert(
+        requires { group.shfl(0, 0); }, "only a part of a warp can be partitioned by label");
+    return coalesced_group(group.lanes_with(static_cast<unsigned long long>(label), place));
+}
+
+template <class Group>
+coalesced_group binary_partition(const Group& group, bool side, ACCEL_DETAIL_PLACE) {
+    return cooperative_groups::labeled_partition(group, side, place);
+}
 
 class grid_group {
 public:
