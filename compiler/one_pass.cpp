@@ -67,8 +67,6 @@ void run_one_pass(StringRef name, const std::string& processor, const std::strin
         {"branch-results", [&] { llvm::for_each(module, pin_branch_results); }},
         {"calls", for_each_entry(simplify_calls)},
         {"constructors", [&] { drop_constructors(module); }},
-        {"cuda-qualifiers",
-         [&] { apply_shared_qualifiers(module), apply_constant_qualifiers(module); }},
         {"data-cycles", [&] { break_data_cycles(module); }},
         {"divisions", [&] { hide_division_operands(module); }},
         {"fast-math", [&] { call_fast_functions(module), approximate_divisions(module); }},

@@ -196,6 +196,7 @@ class Layouts(ProbeTest):
                 unsigned long high : 40;
                 union { float real; struct { char a, b; }; };
                 enum : signed char { minus = -1 } sign;
+                enum : unsigned char { top = 255 } level;
                 int Node::*member;
                 double grid[2][3];
                 char long_enough_to_look_negative[200];

@@ -13,6 +13,7 @@ DEFAULTS = """
     set(ACCEL_CUDA_ARCHITECTURES ${ACCEL_DEFAULT_CUDA_ARCHITECTURES})
     set(ACCEL_HIP_ARCHITECTURES ${ACCEL_DEFAULT_HIP_ARCHITECTURES} gfx11-generic)"""
 KERNELS = """
+    #include <accel/matrix.hpp>
     #include <array>
     #include <atomic>
     // The load between the data and the flag is what makes LLVM drop its wait.
@@ -38,6 +39,14 @@ KERNELS = """
         out[accel::index()] = table[at[accel::index()]];
     }
     ACCEL_KERNEL(look_up);
+    template <class T>
+    void square(accel::Span2D<const T> tile, accel::Span2D<float> out) {
+        accel::MatrixSum sum;
+        sum.multiply_add(accel::MatrixA<T>(tile, 0, 0), accel::MatrixB<T>(tile, 0, 0));
+        sum.store(out, 0, 0);
+    }
+    ACCEL_KERNEL(square<accel::Half>);
+    ACCEL_KERNEL(square<accel::BFloat16>);
     inline void kernel(int (**call)()) { accel::println("{}", *new int((*call)())); }"""
 
 
@@ -88,6 +97,15 @@ class MachineCode(ProbeTest):
         if "gfx1201" not in code:
             self.skipTest("this LLVM leaves gfx1201 out")
         self.assertIn("s_wait_alu", code["gfx1201"])
+
+    def test_tiles_are_multiplied_by_matrix_cores_where_there_are_any(self) -> None:
+        for ptx in self.built("*.ptx") if "cuda" in BACKENDS else []:
+            types = set(re.findall(r"mma\.sync\S+\.f32\.(b?f16)", ptx.read_text()))
+            self.assertEqual(types, {"f16"} if ptx.stem == "sm_75" else {"f16", "bf16"}, ptx.name)
+        for name, code in self.amd_code().items():
+            unit = "mfma" if name.startswith("gfx9") else "wmma"
+            types = set(re.findall(rf"v_{unit}_f32_16x16x16_?(b?f16)", code))
+            self.assertEqual(types, set() if name == "gfx1030" else {"f16", "bf16"}, name)
 
     def test_a_table_among_the_arguments_is_read_in_place(self) -> None:
         for ptx in self.built("*.ptx") if "cuda" in BACKENDS else []:

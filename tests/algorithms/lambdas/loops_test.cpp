@@ -2,6 +2,8 @@
 #include "../support.hpp"
 #include "shared.hpp"
 
+#include <accel/texture.hpp>
+
 #include <iostream>
 #include <optional>
 #include <thread>
@@ -288,6 +290,15 @@ TEST_CASE("over a Shape, a lambda has barriers, shared memory and the block algo
         CHECK(values[static_cast<std::size_t>(i)] ==
               i / 96 * 96 + 95 - i % 96 + 1000 * (i % 96 + 1));
     }
+}
+
+TEST_CASE("a lambda captures a texture, and its launches are in order") {
+    const auto ramp =
+        accel::Texture<float, 1>::create(device(), {4}, {.filter = accel::Filter::linear}).value();
+    const auto stream = device().create_stream().value();
+    accel::for_each(stream, 4, [=](int x) { ramp.write(x, 8.0F * static_cast<float>(x)); }).value();
+    CHECK((tabulate(3, [=](int x) { return ramp.sample(static_cast<float>(x) + 0.75F); }) ==
+           std::vector<float>{2, 10, 18}));
 }
 
 TEST_CASE("Philox gives its published words, and the same draws on the device as on the host") {
