@@ -72,6 +72,7 @@ bool coarsen(Draft& draft);
 /// Asks the optimiser to unroll short inner loops that read memory, so that several reads are under
 /// way at once. Returns whether one of them reads at an address that it has read.
 bool mark_loops_to_unroll(llvm::Function& entry);
+bool has_loop_to_unroll(llvm::Function& entry);
 
 /// Makes plain code of the global positions, which cannot overflow.
 void lower_positions(Draft& draft);

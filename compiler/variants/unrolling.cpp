@@ -19,28 +19,44 @@ bool has_indirect_access(const std::vector<llvm::Instruction*>& body) {
     });
 }
 
-} // namespace
-
-bool mark_loops_to_unroll(llvm::Function& entry) {
+std::vector<llvm::Loop*> loops_to_unroll(LoopAnalyses& analyses) {
     constexpr std::size_t max_instructions = 60;
-    constexpr unsigned factor = 8;
     // LLVM unrolls such a loop whole by itself.
     constexpr unsigned few_turns = 16;
-    bool gathers = false;
-    LoopAnalyses analyses(entry);
+    std::vector<llvm::Loop*> found;
     for (llvm::Loop* loop : analyses.loops.getLoopsInPreorder()) {
         const std::vector<llvm::Instruction*> body = instructions_in(*loop);
         const unsigned turns = analyses.evolution.getSmallConstantMaxTripCount(loop);
-        if (!loop->isInnermost() || body.size() > max_instructions ||
-            (turns != 0 && turns <= few_turns) ||
-            llvm::hasUnrollTransformation(loop) != llvm::TM_Unspecified ||
-            std::ranges::none_of(body, llvm::IsaPred<llvm::LoadInst>) ||
-            std::ranges::any_of(
+        if (loop->isInnermost() && body.size() <= max_instructions &&
+            (turns == 0 || turns > few_turns) &&
+            llvm::hasUnrollTransformation(loop) == llvm::TM_Unspecified &&
+            std::ranges::any_of(body, llvm::IsaPred<llvm::LoadInst>) &&
+            std::ranges::none_of(
                 body, [](auto* each) { return is_collective(each) || Check::of(each); })) {
-            continue;
+            found.push_back(loop);
         }
-        gathers |= has_indirect_access(body);
-        llvm::addStringMetadataToLoop(loop, "llvm.loop.unroll.count", factor);
+    }
+    return found;
+}
+
+} // namespace
+
+bool has_loop_to_unroll(llvm::Function& entry) {
+    LoopAnalyses analyses(entry);
+    return !loops_to_unroll(analyses).empty();
+}
+
+bool mark_loops_to_unroll(llvm::Function& entry) {
+    constexpr unsigned factor = 8;
+    constexpr unsigned factor_without_rest = 16;
+    bool gathers = false;
+    LoopAnalyses analyses(entry);
+    for (llvm::Loop* loop : loops_to_unroll(analyses)) {
+        gathers |= has_indirect_access(instructions_in(*loop));
+        const bool leaves_no_rest =
+            analyses.evolution.getSmallConstantTripMultiple(loop) % factor_without_rest == 0;
+        llvm::addStringMetadataToLoop(loop, "llvm.loop.unroll.count",
+                                      leaves_no_rest ? factor_without_rest : factor);
     }
     return gathers;
 }

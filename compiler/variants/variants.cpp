@@ -41,7 +41,7 @@ Draft make_lean(const Kernel& kernel, llvm::TargetMachine& machine, bool is_audi
     return lean;
 }
 
-std::optional<Draft> make_wide(const Draft& lean, const Kernel& kernel, bool has_lean) {
+std::optional<Draft> make_wide(const Draft& lean, const Kernel& kernel, bool drops_checks) {
     if (lean.entry->getInstructionCount() > max_wide_instructions) {
         return {};
     }
@@ -51,7 +51,7 @@ std::optional<Draft> make_wide(const Draft& lean, const Kernel& kernel, bool has
     const bool has_constants = assume_constant_inputs(wide);
     const bool is_aligned = assume_alignment(wide);
     // A kernel without checks is likely to have been tuned by hand.
-    if (coarsen(wide) || (has_lean && (has_constants || is_aligned))) {
+    if (coarsen(wide) || (drops_checks && (has_constants || is_aligned))) {
         return wide;
     }
     wide.entry->eraseFromParent();
@@ -78,15 +78,16 @@ std::optional<std::set<CheckManifest>> add_variants_of(Kernel& kernel, llvm::Tar
         return {};
     }
     Draft lean = make_lean(kernel, machine, mode == VariantMode::audit);
-    const bool has_lean = std::ranges::any_of(
+    const bool drops_checks = std::ranges::any_of(
         lean.report, [](const CheckManifest& check) { return check.fate != Fate::kept; });
     // Short branches become selects, so that neighbours do not part at them.
     run_pipeline(*lean.entry, machine,
                  "sroa,early-cse<memssa>,instcombine<no-verify-fixpoint>,simplifycfg,adce");
-    if (auto wide = make_wide(lean, kernel, has_lean)) {
+    if (auto wide = make_wide(lean, kernel, drops_checks)) {
         adopt(kernel, *wide);
     }
-    if (has_lean) {
+    // Unrolling alone is a gain, unless the kernel bounds its blocks, as those tuned by hand do.
+    if (drops_checks || (kernel.manifest.max_threads == 0 && has_loop_to_unroll(*lean.entry))) {
         adopt(kernel, lean);
     } else {
         lean.entry->eraseFromParent();

@@ -35,22 +35,15 @@ using Large = Tiling<128, 256, 64, 2, 4, 3>;
 /// For a device with 64 KiB of shared memory, or with waves of 64.
 using Small = Tiling<64, 64, 32, 2, 2, 3>;
 
-/// Starts to copy Rows x Width vectors from (top, left) to the rows of `to` from `first`. Beyond
-/// the matrix there are zeros.
-template <unsigned Rows, unsigned Width, unsigned Waves>
-void fetch(Span2D<const Eight> from, unsigned top, unsigned left, Span2D<Eight> to,
-           unsigned first) {
-    const unsigned step = Waves * accel::wave_size() / Width;
+/// Calls `visit(row, column)` for this thread's share of Rows x Width vectors, or for one of so
+/// many `parts` of that share.
+template <class T, unsigned Rows, unsigned Width>
+[[gnu::always_inline]] inline void share_out(unsigned part, unsigned parts, auto visit) {
+    const unsigned step = T::waves * accel::wave_size() / Width;
     const unsigned thread = accel::thread_index().x;
-    const unsigned column = thread % Width;
 #pragma unroll
-    for (unsigned turn = 0; turn < Rows / step; ++turn) {
-        const unsigned row = thread / Width + turn * step;
-        if (top + row < from.rows() && left + column < from.columns()) {
-            accel::copy_async(to(first + row, column), from(top + row, left + column));
-        } else {
-            to(first + row, column) = {};
-        }
+    for (unsigned turn = part; turn < Rows / step; turn += parts) {
+        visit(thread / Width + turn * step, thread % Width);
     }
 }
 
@@ -60,7 +53,7 @@ void multiply(Span<const Half> a_all, Span<const Half> b_all, Span<Half> c_all, 
               unsigned n, unsigned k) {
     const Span2D<const Eight> a(accel::as_vectors<8>(a_all), m, k / 8);
     const Span2D<const Eight> b(accel::as_vectors<8>(b_all), k, n / 8);
-    const Span2D<Half> c(c_all, m, n);
+    const Span2D<Eight> c(accel::as_vectors<8>(c_all), m, n / 8);
 
     // The slices are seen both as numbers and as vectors.
     auto& slices = accel::dynamic_shared<typename T::Slices>()[0];
@@ -77,12 +70,31 @@ void multiply(Span<const Half> a_all, Span<const Half> b_all, Span<Half> c_all, 
     const unsigned wave_top = wave / T::waves_across * T::down * 16;
     const unsigned wave_left = wave % T::waves_across * T::across * 16;
 
-    const auto fetch_slice = [&](unsigned slice) __attribute__((always_inline)) {
+    // The last slice along k may need zeros, so it is taken first, outside the main loop.
+    const unsigned slice_count = (k + T::depth - 1) / T::depth;
+    const auto fetch = [&](unsigned slice, bool clears, unsigned part,
+                           unsigned parts) __attribute__((always_inline)) {
+        const auto copy = [&](Eight& to, Span2D<const Eight> from, unsigned row, unsigned column) {
+            if (row < from.rows() && column < from.columns()) {
+                accel::copy_async(to, from(row, column));
+            } else if (clears) {
+                to = {};
+            }
+        };
         const unsigned stage = slice % T::stages;
-        const unsigned at = slice * T::depth;
-        fetch<T::rows, T::depth / 8, T::waves>(a, top, at / 8, as8, stage * T::rows);
-        fetch<T::depth, T::columns / 8, T::waves>(b, at, left / 8, bs8, stage * T::depth);
-        accel::commit_copies();
+        const unsigned at = (slice == 0            ? slice_count - 1
+                             : slice < slice_count ? slice - 1
+                                                   : slice_count) *
+                            T::depth;
+        share_out<T, T::rows, T::depth / 8>(part, parts, [&](unsigned row, unsigned column) {
+            copy(as8(stage * T::rows + row, column), a, top + row, at / 8 + column);
+        });
+        share_out<T, T::depth, T::columns / 8>(part, parts, [&](unsigned row, unsigned column) {
+            copy(bs8(stage * T::depth + row, column), b, at + row, left / 8 + column);
+        });
+        if (part + 1 == parts) {
+            accel::commit_copies();
+        }
     };
 
     // There are two sets of factors: one is multiplied while the other is loaded.
@@ -101,7 +113,7 @@ void multiply(Span<const Half> a_all, Span<const Half> b_all, Span<Half> c_all, 
     };
 
     for (unsigned slice = 0; slice + 1 < T::stages; ++slice) {
-        fetch_slice(slice);
+        fetch(slice, true, 0, 1);
     }
     accel::await_copies<T::stages - 2>();
     accel::barrier();
@@ -109,7 +121,7 @@ void multiply(Span<const Half> a_all, Span<const Half> b_all, Span<Half> c_all, 
 
     accel::MatrixSum sums[T::down][T::across];
     constexpr unsigned steps = T::depth / 16;
-    for (unsigned slice = 0; slice < (k + T::depth - 1) / T::depth; ++slice) {
+    for (unsigned slice = 0; slice < slice_count; ++slice) {
 #pragma unroll
         for (unsigned step = 0; step < steps; ++step) {
             if (step + 1 == steps) {
@@ -117,8 +129,9 @@ void multiply(Span<const Half> a_all, Span<const Half> b_all, Span<Half> c_all, 
                 accel::barrier();
             }
             load(slice + (step + 1) / steps, (step + 1) % steps);
-            if (step == 0) {
-                fetch_slice(slice + T::stages - 1);
+            // The copies are spread among the multiplications, which they would else hold up.
+            if (step + 1 < steps) {
+                fetch(slice + T::stages - 1, false, step, steps - 1);
             }
 #pragma unroll
             for (unsigned i = 0; i < T::down * T::across; ++i) {
@@ -127,23 +140,23 @@ void multiply(Span<const Half> a_all, Span<const Half> b_all, Span<Half> c_all, 
             }
         }
     }
-    accel::await_copies();
 
+    // The result passes through shared memory, so that it is written in whole rows.
+    accel::await_copies();
+    accel::barrier();
+    const Span2D<Half> cs(accel::dynamic_shared<Half>(), T::rows, T::columns + 8);
+    const Span2D<Eight> cs8(accel::dynamic_shared<Eight>(), cs.rows(), cs.columns() / 8);
 #pragma unroll
     for (unsigned i = 0; i < T::down * T::across; ++i) {
-        accel::MatrixSum& sum = sums[i / T::across][i % T::across];
-        const unsigned row = top + wave_top + i / T::across * 16;
-        const unsigned column = left + wave_left + i % T::across * 16;
-        if (row + 16 <= m && column + 16 <= n) {
-            sum.store(c, row, column);
-        } else {
-            sum.for_each([&](unsigned down, unsigned across, float value) {
-                if (row + down < m && column + across < n) {
-                    c(row + down, column + across) = value;
-                }
-            });
-        }
+        const unsigned down = i / T::across, across = i % T::across;
+        sums[down][across].store(cs, wave_top + 16 * down, wave_left + 16 * across);
     }
+    accel::barrier();
+    share_out<T, T::rows, T::columns / 8>(0, 1, [&](unsigned row, unsigned column) {
+        if (top + row < c.rows() && left / 8 + column < c.columns()) {
+            c(top + row, left / 8 + column) = cs8(row, column);
+        }
+    });
 }
 
 ACCEL_KERNEL_BOUNDED(256, multiply<Large>);

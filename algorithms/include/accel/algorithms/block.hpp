@@ -21,12 +21,21 @@ template <class T, class Op>
 class WaveTotals {
 public:
     WaveTotals(const T& value, const Op& op) : op_(op), own_(scan_lanes(value)) {
+        const bool is_last = lanes_ >> lane() == 1;
+        if (is_last) {
+            totals_[wave()] = own_;
+        }
+#ifdef __NVPTX__
+        if (target::count_at_barrier(true) == threads_per_block()) [[likely]] {
+            waves_ = ~u32{0} >> (31 - (threads_per_block() - 1) / wave_size());
+            return;
+        }
+#endif
         // A wave that has ended cannot say so, so the others mark themselves in a cleared word.
         u32& marks = *shared<u32, 1, SharedByBlockAlgorithms>().data();
         atomic_store<Scope::block>(marks, 0);
         barrier();
-        if (lanes_ >> lane() == 1) {
-            totals_[wave()] = own_;
+        if (is_last) {
             atomic_or<Scope::block>(marks, u32{1} << wave());
         }
         barrier();
@@ -84,10 +93,24 @@ private:
         return value;
     }
 
+    [[nodiscard]] T total_of_first(u32 count) const {
+        // Most blocks have no more waves than this, and their loads need not wait for each other.
+        constexpr u32 unrolled = Commutative<Op, T> ? 8 : 1;
+        T total = totals_[0];
+        ACCEL_DETAIL_UNROLL
+        for (u32 i = 1; i < unrolled; ++i) {
+            total = i < count ? static_cast<T>(op_(total, totals_[i])) : total;
+        }
+        for (u32 i = unrolled; i < count; ++i) {
+            total = static_cast<T>(op_(total, totals_[i]));
+        }
+        return total;
+    }
+
     /// Combines the totals of the waves whose bits are set, of which there is at least one.
     [[nodiscard]] T total_of(u32 waves) const {
         if (ACCEL_DETAIL_GPU && (waves & (waves + 1)) == 0) [[likely]] {
-            return algorithms::fold_in_order(totals_, static_cast<u32>(std::popcount(waves)), op_);
+            return total_of_first(static_cast<u32>(std::popcount(waves)));
         }
         T total = totals_[std::countr_zero(waves)];
         while ((waves &= waves - 1) != 0) {

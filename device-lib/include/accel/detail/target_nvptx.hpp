@@ -56,6 +56,8 @@ inline u64 running_lanes() { return __nvvm_activemask() | u32{1} << lane(); }
 /// Also orders the lanes' memory accesses.
 inline void converge(u64 lanes) { __nvvm_bar_warp_sync(static_cast<u32>(lanes)); }
 inline void barrier(Place) { __syncthreads(); }
+/// A barrier that gives the number of true votes. Only this target has one.
+inline u32 count_at_barrier(bool vote) { return static_cast<u32>(__nvvm_bar0_popc(vote)); }
 
 // NOLINTBEGIN(bugprone-branch-clone): it does not compare the text of assembly.
 template <Scope S>

@@ -85,7 +85,10 @@ T reduce_lanes(u64 mask, T value, Place place, Combine combine) {
     return total;
 }
 
-inline int count_in_block(bool is_set, Place place) {
+inline int count_in_block(bool is_set, [[maybe_unused]] Place place) {
+#ifdef __NVPTX__
+    return static_cast<int>(target::count_at_barrier(is_set));
+#else
     int& count = accel::shared<int, 1>(place)[0];
     // Any thread may have ended, so none can be relied on to clear it.
     accel::barrier(place);
@@ -96,6 +99,7 @@ inline int count_in_block(bool is_set, Place place) {
     }
     accel::barrier(place);
     return count;
+#endif
 }
 
 } // namespace accel::detail::dialect

@@ -24,10 +24,12 @@ constexpr L& zip(L& left, const R& right, Visit visit) {
     } else if constexpr (requires { left.member; }) {                                              \
         visit(left.member, static_cast<decltype(L::x)>(right));                                    \
     }
-    ACCEL_DETAIL_MEMBER(x)
-    ACCEL_DETAIL_MEMBER(y) ACCEL_DETAIL_MEMBER(z) ACCEL_DETAIL_MEMBER(w)
+    ACCEL_DETAIL_MEMBER(x);
+    ACCEL_DETAIL_MEMBER(y);
+    ACCEL_DETAIL_MEMBER(z);
+    ACCEL_DETAIL_MEMBER(w);
 #undef ACCEL_DETAIL_MEMBER
-        return left;
+    return left;
 }
 
 } // namespace accel::detail::dialect
