@@ -9,7 +9,7 @@ from steps import EXEC, SCC, SOURCE_INDEX, TARGET_INDEX, VCC, ZERO, Step, scalar
 # Waits for memory, and hints to a pipeline that is not modelled. Subnormals are always kept.
 _IGNORED = re.compile(
     r"[SV]_NOP|S_(WAIT.*|DELAY_ALU|CLAUSE|SETPRIO|SENDMSG|DENORM_MODE|BARRIER_SIGNAL|.*PREFETCH.*)"
-    # HIP sets up a hardware barrier before a cooperative launch. No instruction that uses it is run.
+    # HIP sets up a hardware barrier before a cooperative launch. accel never uses it.
     r"|DS_GWS_INIT"
 )
 _FENCE = re.compile(r"(BUFFER|GLOBAL|S)_.*(INV|WB|WBL2)")
