@@ -229,6 +229,7 @@ __global__ void softmax(const float* __restrict__ in, float* __restrict__ out, i
     }
 }
 
+// NOLINTBEGIN(bugprone-narrowing-conversions)
 __global__ void boltzmann(const float* __restrict__ in, float* __restrict__ out, int n) {
     constexpr int cx[9] = {0, 1, 0, -1, 0, 1, -1, -1, 1}, cy[9] = {0, 0, 1, 0, -1, 1, 1, -1, -1};
     const int x = global_x(), y = global_y();
@@ -251,6 +252,7 @@ __global__ void boltzmann(const float* __restrict__ in, float* __restrict__ out,
         out[(q * n + y) * n + x] = f[q] + omega * (rest - f[q]);
     }
 }
+// NOLINTEND(bugprone-narrowing-conversions)
 
 __global__ void advance(const float4* __restrict__ position, const float4* __restrict__ velocity,
                         float4* __restrict__ next, int n) {

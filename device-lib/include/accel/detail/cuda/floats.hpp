@@ -36,7 +36,7 @@ T rounded(T value) {
 template <class Integer, class Real>
 Integer saturated(Real whole) {
     using Limits = std::numeric_limits<Integer>;
-    constexpr Real beyond = static_cast<Real>(Limits::max() / 2 + 1) * 2;
+    constexpr Real beyond = static_cast<Real>((Limits::max() >> 1) + 1) * 2;
     return whole >= beyond                             ? Limits::max()
            : whole >= static_cast<Real>(Limits::min()) ? static_cast<Integer>(whole)
            : whole < 0                                 ? Limits::min()

@@ -98,7 +98,7 @@ constexpr V operator-(V vector) {
 }
 
 template <accel::detail::dialect::BuiltInVector V>
-constexpr bool operator==(const V& left, const V& right) {
+constexpr bool operator==(V left, V right) {
     bool is_equal = true;
     accel::detail::dialect::zip(left, right, [&](auto a, auto b) { is_equal &= a == b; });
     return is_equal;
