@@ -31,7 +31,7 @@ llvm::Constant* known_answer(llvm::Instruction& test) {
     const llvm::GlobalVariable* const array = shared_array_of(address);
     llvm::Align alignment = array != nullptr ? array->getAlign().valueOrOne() : llvm::Align();
     for (const auto& [index, stride] : address.terms) {
-        alignment = llvm::commonAlignment(alignment, stride);
+        alignment = llvm::commonAlignment(alignment, static_cast<u64>(stride));
     }
     return mask < alignment.value()
                ? llvm::ConstantInt::get(test.getType(), static_cast<u64>(address.constant) & mask)
