@@ -87,6 +87,17 @@ inline void replace(llvm::Instruction& old, llvm::Value* value) {
     old.eraseFromParent();
 }
 
+/// In a function with source lines, LLVM inlines a call soundly only if it has a location.
+inline void locate_calls(llvm::Function& function) {
+    if (llvm::DISubprogram* description = function.getSubprogram()) {
+        for (llvm::CallInst* call : instructions_of<llvm::CallInst>(function)) {
+            if (!call->getDebugLoc()) {
+                call->setDebugLoc(llvm::DILocation::get(function.getContext(), 0, 0, description));
+            }
+        }
+    }
+}
+
 inline u64 constant_argument(const llvm::CallBase& call, unsigned position) {
     return cast<llvm::ConstantInt>(call.getArgOperand(position))->getZExtValue();
 }

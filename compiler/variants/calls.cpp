@@ -137,6 +137,7 @@ void lower_calls(llvm::Module& module) {
         }
     }
     for (llvm::Function& function : module) {
+        locate_calls(function);
         if (is_lowered_call(function) && !function.isDeclaration()) {
             function.setLinkage(llvm::GlobalValue::InternalLinkage);
         }

@@ -72,11 +72,7 @@ void move_source_lines(llvm::Function& from, llvm::Function& to) {
     }
     from.deleteBody();
     to.setSubprogram(description);
-    for (llvm::CallInst* call : instructions_of<llvm::CallInst>(to)) {
-        if (!call->getDebugLoc()) {
-            call->setDebugLoc(llvm::DILocation::get(to.getContext(), 0, 0, description));
-        }
-    }
+    locate_calls(to);
 }
 
 } // namespace
