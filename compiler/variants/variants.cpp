@@ -86,8 +86,10 @@ std::optional<std::set<CheckManifest>> add_variants_of(Kernel& kernel, llvm::Tar
     if (auto wide = make_wide(lean, kernel, drops_checks)) {
         adopt(kernel, *wide);
     }
-    // Unrolling alone is a gain, unless the kernel bounds its blocks, as those tuned by hand do.
-    if (drops_checks || (kernel.manifest.max_threads == 0 && has_loop_to_unroll(*lean.entry))) {
+    // Unrolling alone is a gain, unless the kernel prints or allocates, or bounds its blocks as
+    // those tuned by hand do.
+    const bool is_plain = kernel.code.uses == 0 && kernel.manifest.max_threads == 0;
+    if (drops_checks || (is_plain && has_loop_to_unroll(*lean.entry))) {
         adopt(kernel, lean);
     } else {
         lean.entry->eraseFromParent();
