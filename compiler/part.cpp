@@ -153,6 +153,7 @@ private:
         hide_all_but_entries(module, kernels_);
         describe_calls(module);
         run_pipeline(module, target_->machine(), "globaldce");
+        refuse_writes_to_constants(module, kernels_, is_library_);
         cc::simplify(module, target_->machine());
         drop_constructors(module);
         run_pipeline(module, target_->machine(), "globaldce");

@@ -46,9 +46,6 @@ const char* objection_to(llvm::Instruction& instruction) {
         return "a GPU's atomic operations take at most 8 bytes, aligned to their size, and this "
                "std::atomic or std::atomic_ref does not fit that";
     }
-    if (std::ranges::any_of(accesses_of(instruction), writes_constant_memory)) {
-        return "a kernel cannot write to __constant__ memory";
-    }
     if (computes_in_128_bits(instruction)) {
         return "a GPU has no floating-point type that is wider than double";
     }
@@ -74,6 +71,17 @@ const char* objection_to(llvm::Instruction& instruction) {
 }
 
 } // namespace
+
+void refuse_writes_to_constants(llvm::Module& module, const std::vector<Kernel>& kernels,
+                                const IsLibrary& is_library) {
+    for (llvm::Instruction* instruction : instructions_of(module)) {
+        if (std::ranges::any_of(accesses_of(*instruction), writes_constant_memory)) {
+            Problems problems(kernels, is_library);
+            problems.add(*instruction, "a kernel cannot write to __constant__ memory");
+            problems.refuse_any();
+        }
+    }
+}
 
 void check_instructions(llvm::Module& module, Problems& problems) {
     for (llvm::Instruction* instruction : instructions_of(module)) {
