@@ -18,9 +18,10 @@ class Dialect(ProbeTest):
             #include <cuda_fp16.h>
             #include <cuda_runtime.h>
             #include <hip/hip_runtime.h>
+            __device__ inline float lerp(float a, float b, float t) { return a + t * (b - a); }
             __global__ void kernel(int* out) {
                 __shared__ __half tile[1];
-                tile[threadIdx.x] = __float2half(42.0f);
+                tile[threadIdx.x] = __float2half(lerp(40, 44, 0.5f));
                 cooperative_groups::this_thread_block().sync();
                 *out = __half2float(tile[0]);
             }""",

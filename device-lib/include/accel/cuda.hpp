@@ -17,11 +17,16 @@
 #include <assert.h>
 #include <float.h>
 #include <limits.h>
-#include <math.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+
+// Since C++20 <math.h> makes std::lerp global, where much CUDA code defines its own.
+#include <cmath>
+#define lerp fma
+#include <math.h>
+#undef lerp
 
 #include <accel/detail/cuda/atomics.hpp>
 #include <accel/detail/cuda/floats.hpp>
