@@ -42,13 +42,6 @@ function(add_cuda_peer name source)
     target_sources(accel-bench PRIVATE "${object}")
 endfunction()
 
-# For kernels that only ever run beside a CUDA peer.
-function(add_nvidia_kernels)
-    set(ACCEL_HIP_ARCHITECTURES "")
-    set(ACCEL_DETAIL_NO_CPU_VARIANTS ON)
-    accel_add_kernels(accel-bench ${ARGN})
-endfunction()
-
 if(ACCEL_HAS_CUDA AND ACCEL_NVCC)
     find_library(static_cudart cudart_static NO_CACHE
         HINTS "${ACCEL_CUDA_INCLUDE_DIR}/.." PATH_SUFFIXES lib64 lib)
@@ -67,9 +60,12 @@ if(static_cudart AND cub_transform)
     # It has CUDA's macros, and code that mixes int, unsigned and float as CUDA code does.
     set_source_files_properties(rows/ported.cpp PROPERTIES
         SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS "-Wno-conversion;-Wno-sign-conversion")
-    accel_add_sources(accel-bench rows/lambdas.cpp rows/sorting.cpp)
     accel_add_kernels(accel-bench service_kernels.hpp)
-    add_nvidia_kernels(../examples/gemm/gemm.hpp hardware_kernels.hpp ported_kernels.hpp
+    # These only ever run beside a CUDA peer.
+    set(ACCEL_HIP_ARCHITECTURES "")
+    set(ACCEL_DETAIL_NO_CPU_VARIANTS ON)
+    accel_add_sources(accel-bench rows/lambdas.cpp rows/sorting.cpp)
+    accel_add_kernels(accel-bench ../examples/gemm/gemm.hpp hardware_kernels.hpp ported_kernels.hpp
         FAST_MATH fast_kernels.hpp)
     target_compile_definitions(accel-bench PRIVATE BENCH_HAS_CUDA=1)
     target_link_libraries(accel-bench PRIVATE "${static_cudart}" Threads::Threads rt)
