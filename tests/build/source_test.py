@@ -68,6 +68,7 @@ class HipAlone(OneGpuBackend):
         options = ["-GNinja", f"-DCMAKE_CXX_COMPILER={CLANG}", "-DACCEL_BACKEND=hip", NO_CUDA]
         options += [f"-DACCEL_CC={os.environ['ACCEL_CC']}", f"-DACCEL_CLANG={CLANG}"]
         options += ["-DCMAKE_UNITY_BUILD=OFF"]
+        options += [f"-DCMAKE_PROJECT_accel_INCLUDE={CHECKOUT}/tests/build/precompile.cmake"]
         self.check_alone("gfx1100.hsaco", AS_SUBDIRECTORY, *options)
         self.assertFalse((self.consumer.binary / "accel_compiler").exists())
 
