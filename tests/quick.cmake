@@ -1,5 +1,9 @@
 # What ACCEL_QUICK_BUILD leaves to scripts/test --slow. The examples have their part in their folder.
 
+foreach(folder conformance/hardware differential stress)
+    set_property(DIRECTORY ${folder} PROPERTY LABELS slow)
+    set_property(DIRECTORY ${folder} PROPERTY EXCLUDE_FROM_ALL ${ACCEL_QUICK_BUILD})
+endforeach()
 if(TARGET accel-bench)
     set_property(DIRECTORY ../bench PROPERTY LABELS bench)
 endif()

@@ -38,7 +38,7 @@ foreach(name algorithms lambdas)
     set_tests_properties(${name}.huge PROPERTIES SKIP_REGULAR_EXPRESSION "skipped: ")
 endforeach()
 get_directory_property(slow TESTS)
-list(FILTER slow INCLUDE REGEX "^lambdas|wave64")
+list(FILTER slow INCLUDE REGEX "^lambdas")
 set_property(TEST ${slow} APPEND PROPERTY LABELS slow)
 
 find_package(Python3 3.10 QUIET COMPONENTS Interpreter)

@@ -9,9 +9,6 @@ accel_add_kernels(hardware_test dialect.cuh kernels.hpp FAST_MATH fast_math.hpp)
 # It has CUDA's macros.
 set_source_files_properties(dialect_test.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 accel_unify(hardware_test)
-set_target_properties(hardware_test PROPERTIES EXCLUDE_FROM_ALL ${ACCEL_QUICK_BUILD})
 
 accel_test_on_devices(hardware_test cpu cpu_wave64 cuda_standin hip5_standin hip6_standin
     gfx1100_emulated gfx942_emulated gfx1201_emulated cuda hip)
-get_directory_property(tests TESTS)
-set_property(TEST ${tests} APPEND PROPERTY LABELS slow)
