@@ -82,7 +82,7 @@ void run_one_pass(StringRef name, const std::string& processor, const std::strin
         {"shared-arrays", [&] { allocate_shared_arrays(module); }},
         {"tables", for_each_entry(read_tables_in_place)},
         {"variants", print_variants},
-        {"wide-copies", [&] { separate_wide_copies(module); }},
+        {"wide-copies", [&] { copy_in_vectors(module), separate_wide_copies(module); }},
     };
     const auto pass = passes.find(name);
     if (pass == passes.end()) {

@@ -156,6 +156,7 @@ public:
         }
         provide_header(module, kernels);
         run_pipeline(module, machine(), "globaldce");
+        copy_in_vectors(module);
         separate_wide_copies(module);
         keep_atomics_on_device(module);
         for (const Kernel& kernel : kernels) {

@@ -15,6 +15,9 @@ void provide_header(llvm::Module& module, const std::vector<Kernel>& kernels);
 inline constexpr u64 max_static_shared_bytes = 48 << 10;
 u64 static_shared_bytes(llvm::Function& entry);
 
+/// LLVM copies and fills an aligned struct 8 bytes at a time. This makes it 16.
+void copy_in_vectors(llvm::Module& module);
+
 /// LLVM turns the load and the store of a large value into a forward loop over bytes, which is
 /// wrong where the two overlap. This keeps them apart.
 void separate_wide_copies(llvm::Module& module);

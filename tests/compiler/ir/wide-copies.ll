@@ -11,3 +11,27 @@ define void @copy(ptr %from, ptr %to) {
   store <2 x i64> %narrow, ptr %to
   ret void
 }
+
+; CHECK-LABEL: @aligned
+; CHECK: [[LOW:%.*]] = load <4 x i32>, ptr {{.*}}, align 32
+; CHECK: [[HIGH:%.*]] = load <4 x i32>, ptr {{.*}}, align 16
+; CHECK: store <4 x i32> [[LOW]], ptr {{.*}}, align 4
+; CHECK: store <4 x i32> [[HIGH]], ptr {{.*}}, align 4
+; CHECK: store <4 x i32> zeroinitializer, ptr {{.*}}, align 16
+; CHECK-NOT: call
+; CHECK: ret
+define void @aligned(ptr %from, ptr %to) {
+  call void @llvm.memmove.p0.p0.i64(ptr align 4 %to, ptr align 32 %from, i64 32, i1 false)
+  call void @llvm.memset.p0.i64(ptr align 16 %from, i8 0, i64 16, i1 false)
+  ret void
+}
+
+; CHECK-LABEL: @others
+; CHECK-COUNT-4: call void @llvm.memcpy
+define void @others(ptr %from, ptr %to, i64 %length) {
+  call void @llvm.memcpy.p0.p0.i64(ptr align 8 %to, ptr align 8 %from, i64 16, i1 false)
+  call void @llvm.memcpy.p0.p0.i64(ptr align 16 %to, ptr align 16 %from, i64 24, i1 false)
+  call void @llvm.memcpy.p0.p0.i64(ptr align 16 %to, ptr align 16 %from, i64 %length, i1 false)
+  call void @llvm.memcpy.p0.p0.i64(ptr align 16 %to, ptr align 16 %from, i64 16, i1 true)
+  ret void
+}
