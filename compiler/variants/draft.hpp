@@ -70,7 +70,8 @@ bool coarsen(Draft& draft);
 // Both forms.
 
 /// Asks the optimiser to unroll short inner loops that read memory, so that several reads are under
-/// way at once. Returns whether one of them reads at an address that it has read.
+/// way at once. Returns whether one of them needs many registers for that: it reads at an address
+/// that it has read, or is unrolled further than the rest.
 bool mark_loops_to_unroll(llvm::Function& entry);
 bool has_loop_to_unroll(llvm::Function& entry);
 

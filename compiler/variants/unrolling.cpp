@@ -49,16 +49,16 @@ bool has_loop_to_unroll(llvm::Function& entry) {
 bool mark_loops_to_unroll(llvm::Function& entry) {
     constexpr unsigned factor = 8;
     constexpr unsigned factor_without_rest = 16;
-    bool gathers = false;
+    bool has_many_loads = false;
     LoopAnalyses analyses(entry);
     for (llvm::Loop* loop : loops_to_unroll(analyses)) {
-        gathers |= has_indirect_access(instructions_in(*loop));
         const bool leaves_no_rest =
             analyses.evolution.getSmallConstantTripMultiple(loop) % factor_without_rest == 0;
+        has_many_loads |= leaves_no_rest || has_indirect_access(instructions_in(*loop));
         llvm::addStringMetadataToLoop(loop, "llvm.loop.unroll.count",
                                       leaves_no_rest ? factor_without_rest : factor);
     }
-    return gathers;
+    return has_many_loads;
 }
 
 } // namespace accel::cc

@@ -59,9 +59,10 @@ std::optional<Draft> make_wide(const Draft& lean, const Kernel& kernel, bool dro
 }
 
 void adopt(Kernel& kernel, Draft& draft) {
-    const bool gathers = mark_loops_to_unroll(*draft.entry);
+    const bool has_many_loads = mark_loops_to_unroll(*draft.entry);
     const bool joins_rows = draft.manifest.factor != 1 && draft.manifest.axis != 0;
-    if (joins_rows || (gathers && draft.entry->getInstructionCount() <= max_small_instructions)) {
+    if (joins_rows ||
+        (has_many_loads && draft.entry->getInstructionCount() <= max_small_instructions)) {
         draft.entry->addFnAttr(many_loads_attribute);
     }
     lower_positions(draft);
