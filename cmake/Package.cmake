@@ -4,10 +4,16 @@ include(CMakePackageConfigHelpers)
 set(package_dir "${CMAKE_INSTALL_LIBDIR}/cmake/accel")
 set(runtime_dir "${CMAKE_INSTALL_DATADIR}/accel/device-lib")
 set(compiler_dir "${CMAKE_INSTALL_DATADIR}/accel/compiler")
+set(python_dir "${CMAKE_INSTALL_DATADIR}/accel/python")
 set(program_dir "${CMAKE_INSTALL_LIBEXECDIR}/accel")
 
 install(TARGETS accel_core accel_algorithms EXPORT accel
     INCLUDES DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}")
+if(TARGET accel_jit)
+    install(TARGETS accel_jit EXPORT accel)
+    install(DIRECTORY jit/include/ TYPE INCLUDE)
+endif()
+install(DIRECTORY python/src/ DESTINATION "${python_dir}")
 set(cuda_headers_dir "${CMAKE_INSTALL_DATADIR}/accel/cuda-headers")
 install(TARGETS accel_cuda_headers EXPORT accel INCLUDES DESTINATION "${cuda_headers_dir}")
 install(DIRECTORY "${ACCEL_CUDA_HEADERS_DIR}/" DESTINATION "${cuda_headers_dir}")
@@ -40,7 +46,7 @@ endif()
 accel_code_object_version(code_object)
 configure_package_config_file(cmake/accelConfig.cmake.in package/accelConfig.cmake
     INSTALL_DESTINATION "${package_dir}"
-    PATH_VARS CMAKE_INSTALL_INCLUDEDIR runtime_dir compiler_dir program_dir)
+    PATH_VARS CMAKE_INSTALL_INCLUDEDIR runtime_dir compiler_dir python_dir program_dir)
 write_basic_package_version_file(package/accelConfigVersion.cmake COMPATIBILITY SameMinorVersion)
 install(FILES
     "${PROJECT_BINARY_DIR}/package/accelConfig.cmake"

@@ -30,7 +30,8 @@ struct CpuPart {
     std::vector<CpuEntryManifest> entries;
     /// The object that defines `accel_cpu_variants`, or empty if there are none.
     std::string object;
-    /// Why no kernel of the file has a variant. The lists are then empty.
+    /// Why no kernel of the file has a variant. The lists are then empty, unless the job has
+    /// `lists_kernels`.
     std::string obstacle;
 
     auto fields() { return std::tie(kernels, layouts, entries, object, obstacle); }

@@ -19,6 +19,8 @@ add_library(accel_core
     src/code/embedded.cpp
     src/code/foreign.cpp
     src/code/kernel.cpp
+    src/code/listed.cpp
+    src/code/listing.cpp
     src/code/program.cpp
     src/code/stack_limit.cpp
     src/code/variants.cpp

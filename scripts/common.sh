@@ -70,6 +70,19 @@ provide_emulator() {
     fi
 }
 
+# Sets with_python to CMake's options for the Python package. Debian's nanobind and NumPy are too
+# old. If something cannot be installed, the package's tests are reported as skipped.
+# shellcheck disable=SC2034
+provide_python() {
+    with_python=(-DACCEL_BUILD_PYTHON=OFF)
+    install_packages "the Python package" python3-dev
+    if is_installed python3-dev "clang-$llvm_release" "llvm-$llvm_release-dev" &&
+        { "$venv/bin/python" -c 'import nanobind, numpy, pytest' 2>/dev/null ||
+            install_wheels nanobind==3.1.0 numpy==2.4.6 pytest==9.2.0; }; then
+        with_python=(-DACCEL_BUILD_PYTHON=ON "-DPython_EXECUTABLE=$venv/bin/python")
+    fi
+}
+
 install_mpi() { install_packages "the MPI example" libopenmpi-dev openmpi-bin; }
 
 install_pocl() {

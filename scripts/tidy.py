@@ -55,6 +55,7 @@ def gpu_units(build: Path) -> Units:
 def unbuilt_units(host: Units) -> Units:
     """Sources that only a test or another preset builds get the library's flags."""
     flags = next(flags for flags in host.values() if "-DACCEL_HAS_CPU=1" in flags)
+    flags = [*flags, f"-I{ROOT}/jit/include", '-DACCEL_DETAIL_JIT_HOME=""']
     folders = [ROOT / "tests" / name for name in ("fuzz", "compile_errors", "build/consumer")]
     return {source: flags for folder in folders for source in sorted(folder.glob("*.cpp"))}
 

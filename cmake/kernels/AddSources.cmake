@@ -9,6 +9,7 @@ include_guard(GLOBAL)
 function(accel_add_sources target)
     accel_check_target(accel_add_sources ${target} ${ARGN})
     set(has_lambdas TRUE)
+    set(is_listed FALSE)
     accel_add_files(accel_add_sources ${target} ${ARGN})
 endfunction()
 

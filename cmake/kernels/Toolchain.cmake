@@ -18,7 +18,9 @@ function(accel_find_cuda)
         list(APPEND roots "${bin}/..")
     endif()
     list(APPEND roots /usr/local/cuda /opt/cuda)
-    find_path(ACCEL_CUDA_INCLUDE_DIR cuda.h HINTS ${roots} PATH_SUFFIXES include)
+    # When pip builds accel, the folder of its packages is in CMAKE_PREFIX_PATH.
+    find_path(ACCEL_CUDA_INCLUDE_DIR cuda.h HINTS ${roots}
+        PATH_SUFFIXES include nvidia/cuda_runtime/include)
 
     # NVIDIA's Python wheels put the compiler's files in a folder next to the headers'.
     list(PREPEND roots "${ACCEL_CUDA_INCLUDE_DIR}/.." "${ACCEL_CUDA_INCLUDE_DIR}/../../cuda_nvcc")

@@ -45,10 +45,18 @@ void add_part(Manifest& manifest, Strings& images, const Part& part) {
 
 /// Returns the object of the variants, if the file is to have them.
 Strings add_cpu_part(Manifest& manifest, CpuPart part, const Layouts& host_layouts) {
+    // With no GPU's part, this one alone says what kernels there are.
+    const bool is_alone = manifest.images.empty();
     try {
         check_layouts(host_layouts, part.layouts, part.kernels, "cpu");
     } catch (const Refusal&) {
+        if (is_alone) {
+            throw;
+        }
         part.obstacle = "the two compilers disagree on the layout of a parameter in its file";
+    }
+    if (is_alone) {
+        manifest.kernels = part.kernels;
     }
     if (!part.obstacle.empty()) {
         for (u32 kernel = 0; kernel < manifest.kernels.size(); ++kernel) {
@@ -86,20 +94,28 @@ void find_services_of_lambdas(Manifest& manifest) {
     }
 }
 
+/// For each kernel, the symbol of its RecordGetter, or nothing if the CPU form lacks the kernel.
+Strings find_records(const Manifest& manifest, const Layouts& host_layouts) {
+    Strings symbols;
+    for (const KernelManifest& kernel : manifest.kernels) {
+        const KernelArguments* on_host =
+            find_kernel_in(host_layouts.kernels, kernel.key, kernel.name_hash);
+        symbols.push_back(on_host != nullptr ? record_symbol(kernel.key, on_host->name_hash) : "");
+    }
+    return symbols;
+}
+
 /// Returns the objects of the CPU form, with the other sources that the kernels need.
 Strings find_cpu_services(const Settings& job, const HostCommand& host, Manifest& manifest,
-                          const Layouts& host_layouts, llvm::ArrayRef<StringRef> other_sources) {
+                          const Strings& records, llvm::ArrayRef<StringRef> other_sources) {
     Strings objects{job["cpu_form"]};
     for (const StringRef source : other_sources) {
         objects.push_back(text("{0}/source_{1}.o", job["folder"], objects.size()));
         compile_for_cpu(job, host, source.str(), objects.back());
     }
     const CpuServices services(objects, job["cpu_runtime"]);
-    for (KernelManifest& kernel : manifest.kernels) {
-        const KernelArguments* on_host =
-            find_kernel_in(host_layouts.kernels, kernel.key, kernel.name_hash);
-        kernel.cpu_uses |=
-            services.of(kernel.key, on_host != nullptr ? on_host->name_hash : kernel.name_hash);
+    for (const auto& [kernel, record] : llvm::zip(manifest.kernels, records)) {
+        kernel.cpu_uses |= services.of(record);
     }
     return objects;
 }
@@ -156,17 +172,22 @@ void build_bundle(const Settings& job, llvm::LLVMContext& context) {
     }
 
     Strings objects{job["cpu_form"]};
+    Strings records;
     if (has_lambdas) {
         find_services_of_lambdas(manifest);
     } else {
-        objects = find_cpu_services(job, host, manifest, host_layouts, other_sources.getArrayRef());
+        records = find_records(manifest, host_layouts);
+        objects = find_cpu_services(job, host, manifest, records, other_sources.getArrayRef());
     }
 
     objects.push_back(folder + "/bundle.o");
     const llvm::Triple triple(llvm::Triple::getArchTypeName(cpu_form.getBinary()->getArch()),
                               "unknown", "linux", "gnu");
-    write_file(objects.back(), bundle_as_object(manifest, images, triple, context));
-    write_arguments(folder + "/ld.arguments", objects + variants);
+    write_file(objects.back(), bundle_as_object(manifest, images, records, triple, context));
+    write_arguments(folder + "/ld.arguments",
+                    objects + variants +
+                        (job["is_linked_whole"] == "1" ? join_extern_shared(*cpu_form.getBinary())
+                                                       : Strings{}));
     // The CPU form has debug information for this check's sake, whatever the user asked for.
     write_arguments(folder + "/objcopy.arguments",
                     host.has_debug_info ? Strings{} : Strings{"--strip-debug"});

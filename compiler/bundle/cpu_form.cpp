@@ -3,6 +3,8 @@
 #include <accel/detail/registry.hpp>
 
 #include <llvm/Object/Archive.h>
+#include <llvm/Object/ELFObjectFile.h>
+#include <llvm/Support/Regex.h>
 
 namespace accel::cc {
 
@@ -19,6 +21,27 @@ void compile_for_cpu(const Settings& job, const HostCommand& host, const std::st
     // The program's own copy of the source runs its constructors. The source may also include the
     // kernel file, whose definitions then have to give way.
     run({job["objcopy"], "--weaken", "--remove-section=.init_array*", object});
+}
+
+std::string record_symbol(u64 key, u64 name_hash) {
+    return text("_ZN5accel6detail26added_by_accel_add_kernelsILm{0}ELm{1}EEERKNS0_12KernelRecordEv",
+                key, name_hash);
+}
+
+Strings join_extern_shared(const llvm::object::ObjectFile& object) {
+    const llvm::Regex is_of_a_library("^(_ZN?St|_ZN5accel)");
+    Strings options;
+    bool has_qualifiers = false;
+    for (const llvm::object::ELFSymbolRef symbol : object.symbols()) {
+        const StringRef name = expect(symbol.getName(), "read a symbol");
+        has_qualifiers |= name.contains("accel_has_cuda_qualifiers");
+        if (symbol.getELFType() == llvm::ELF::STT_TLS && !is_of_a_library.match(name) &&
+            expect(symbol.getSection(), "read a symbol") == object.section_end()) {
+            options = options + Strings{"-Wl,-u,accel_extern_shared",
+                                        text("-Wl,--defsym,{0}=accel_extern_shared", name)};
+        }
+    }
+    return has_qualifiers ? options : Strings{};
 }
 
 CpuServices::CpuServices(const Strings& objects, const std::string& archive) {
@@ -74,10 +97,8 @@ void CpuServices::add(const llvm::object::ObjectFile& object, bool is_one_node) 
     }
 }
 
-u32 CpuServices::of(u64 key, u64 name_hash) const {
-    const auto record = definitions_.find(
-        text("_ZN5accel6detail26added_by_accel_add_kernelsILm{0}ELm{1}EEERKNS0_12KernelRecordEv",
-             key, name_hash));
+u32 CpuServices::of(const std::string& record_symbol) const {
+    const auto record = definitions_.find(record_symbol);
     if (record == definitions_.end()) {
         return uses_text | uses_heap;
     }

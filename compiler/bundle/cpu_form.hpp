@@ -20,6 +20,13 @@ Object open_object(const std::string& path);
 void compile_for_cpu(const Settings& job, const HostCommand& host, const std::string& source,
                      const std::string& object);
 
+/// The symbol of the kernel's RecordGetter.
+std::string record_symbol(u64 key, u64 name_hash);
+
+/// The linker's options that make each `extern __shared__` array the runtime's one buffer, as
+/// join_extern_shared.sh does for an object.
+Strings join_extern_shared(const llvm::object::ObjectFile& object);
+
 /// Follows the relocations of the objects, in which each function has a section of its own, and of
 /// the device library's archive, in which each service has a member of its own.
 class CpuServices {
@@ -28,7 +35,7 @@ public:
 
     /// The uses_* flags of what the kernel's code names. It does not see a call through a pointer
     /// that another kernel has stored.
-    [[nodiscard]] u32 of(u64 key, u64 name_hash) const;
+    [[nodiscard]] u32 of(const std::string& record_symbol) const;
 
 private:
     /// A section, or a whole member of the archive.

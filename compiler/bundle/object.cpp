@@ -38,10 +38,16 @@ llvm::GlobalVariable* add_constant(llvm::Module& module, StringRef name, llvm::C
     return constant;
 }
 
+void add_table(llvm::Module& module, StringRef name, llvm::ArrayRef<llvm::Constant*> pointers) {
+    auto* const type =
+        llvm::ArrayType::get(llvm::PointerType::get(module.getContext(), 0), pointers.size());
+    add_constant(module, name, llvm::ConstantArray::get(type, pointers));
+}
+
 } // namespace
 
-std::string bundle_as_object(Manifest& manifest, const Strings& images, const llvm::Triple& host,
-                             llvm::LLVMContext& context) {
+std::string bundle_as_object(Manifest& manifest, const Strings& images, const Strings& records,
+                             const llvm::Triple& host, llvm::LLVMContext& context) {
     const auto machine = make_machine(host.str(), "", "");
     llvm::Module module("bundle", context);
     module.setTargetTriple(triple_named(host.str()));
@@ -70,9 +76,17 @@ std::string bundle_as_object(Manifest& manifest, const Strings& images, const ll
                      {builder.CreateGlobalString(image.target, "target", 0, &module),
                       address_at(image.offset), address_at(image.offset + image.bytes)});
     }
-    add_constant(
-        module, "accel_images",
-        llvm::ConstantArray::get(llvm::ArrayType::get(builder.getPtrTy(), table.size()), table));
+    add_table(module, "accel_images", table);
+
+    table.clear();
+    for (const std::string& symbol : records) {
+        table.push_back(
+            symbol.empty()
+                ? llvm::Constant::getNullValue(builder.getPtrTy())
+                : cast<llvm::Constant>(
+                      module.getOrInsertFunction(symbol, builder.getPtrTy()).getCallee()));
+    }
+    add_table(module, "accel_records", table);
     return generate_code(module, *machine, llvm::CodeGenFileType::ObjectFile);
 }
 

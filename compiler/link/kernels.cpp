@@ -42,6 +42,7 @@ ParameterManifest describe_parameter(const Types& types, const Member& argument)
         parameter.element_bytes = types[pointer->element].bytes;
         parameter.is_const = pointer->has_const_element;
     }
+    describe_numbers(types, pointer != nullptr ? types[pointer->element] : type, parameter);
     return parameter;
 }
 

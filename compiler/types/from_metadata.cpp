@@ -59,6 +59,7 @@ void MetadataReader::read_composite(const llvm::DICompositeType& composite, Type
     }
     const bool is_enumeration = composite.getTag() == llvm::dwarf::DW_TAG_enumeration_type;
     type.kind = is_enumeration ? Type::Kind::enumeration : Type::Kind::record;
+    type.element = is_enumeration ? add(composite.getBaseType()) : 0;
     type.is_object = composite.isTypePassByReference();
     if (is_instance(&composite, "accel::View")) {
         read_view(composite, type);
@@ -104,6 +105,7 @@ TypeId MetadataReader::add(const llvm::DIType* type) {
     Type read;
     read.name = type->getName().empty() ? other_name.str() : qualified_name(*type);
     read.bytes = type->getSizeInBits() / 8;
+    read.alignment = type->getAlignInBytes();
     types_.push_back(read);
 
     if (const auto* basic = dyn_cast<llvm::DIBasicType>(type); basic != nullptr && read.bytes > 0) {

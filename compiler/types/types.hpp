@@ -46,7 +46,9 @@ struct Type {
     /// Only clang's types are sure to have a whole name.
     std::string name;
     u64 bytes = 0;
-    /// These two are for a pointer or an array.
+    /// Only for clang's types, and 0 unless alignas has set it.
+    u64 alignment = 0;
+    /// These two are for a pointer or an array. An enumeration of clang's has its integer here.
     TypeId element = 0;
     bool has_const_element = false;
     bool is_reference = false;
@@ -58,8 +60,8 @@ struct Type {
     bool is_view = false;
 
     auto fields() {
-        return std::tie(kind, name, bytes, element, has_const_element, is_reference, members,
-                        enumerators, is_object, is_view);
+        return std::tie(kind, name, bytes, alignment, element, has_const_element, is_reference,
+                        members, enumerators, is_object, is_view);
     }
 };
 
@@ -91,6 +93,9 @@ std::vector<Member> unpack(const Types& types, TypeId pack);
 
 /// If the type is one of accel's or the standard library's spans, the type of its pointer.
 const Type* pointer_of_span(const Types& types, const Type& type);
+
+/// Fills in the parameter's `number`, `number_bytes` and `alignment`, for one of clang's types.
+void describe_numbers(const Types& types, const Type& type, ParameterManifest& parameter);
 
 /// Adds types from clang's debug information.
 class MetadataReader {

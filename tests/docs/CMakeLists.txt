@@ -5,6 +5,7 @@ if(Python3_Interpreter_FOUND)
         COMMAND "${Python3_EXECUTABLE}" "${CMAKE_CURRENT_SOURCE_DIR}/compile_docs.py"
                 "${PROJECT_SOURCE_DIR}" "${CMAKE_CXX_COMPILER}"
                 "-I$<JOIN:${folders},;-I>" "-I${PROJECT_SOURCE_DIR}/algorithms/include"
+                "-I${PROJECT_SOURCE_DIR}/jit/include" "-DACCEL_DETAIL_JIT_HOME=\"\""
         COMMAND_EXPAND_LISTS)
 else()
     add_test(NAME docs COMMAND "${CMAKE_COMMAND}" -E echo "skipped: Python 3 was not found")

@@ -12,6 +12,7 @@ INCLUDE_FOLDERS = [
     "device-lib/include",
     "core/include",
     "algorithms/include",
+    "jit/include",
     "core/src",
     "backends/common",
 ]
@@ -43,6 +44,12 @@ def allowed_for(file: str) -> list[str]:
             return [*FOR_BACKENDS, "backends/backends.hpp", "backends/common/", *own]
         case ["algorithms", *_]:
             return [*PUBLIC, "algorithms/"]
+        case ["jit", *_]:
+            return [*PUBLIC, "core/src/base/", "jit/"]
+        case ["python", "src", *_]:
+            return [*PUBLIC, "python/src/"]
+        case ["python", *_]:
+            return [*PUBLIC, "jit/include/"]
     return []
 
 
@@ -73,6 +80,7 @@ def naming(pattern: str, *folders: str) -> list[str]:
 class Layers(unittest.TestCase):
     def test_no_include_runs_against_the_layers(self) -> None:
         files = dict(sources("format", "compiler", "device-lib", "core", "backends", "algorithms"))
+        files |= dict(sources("jit", "python"))
         self.assertEqual([found for item in files.items() for found in crossings(*item)], [])
         layers = {file.split("/")[2] for file in files if file.startswith("core/src/")}
         self.assertEqual(layers, set(CORE))

@@ -19,10 +19,9 @@ public:
     }
 
     void build() {
-        if (options_.obstacle.empty()) {
+        part_.obstacle = job_["variants"] == "off" ? "ACCEL_VARIANTS is off" : options_.obstacle;
+        if (part_.obstacle.empty() || lists_kernels()) {
             compile();
-        } else {
-            part_.obstacle = options_.obstacle;
         }
         const std::string& stem = job_["stem"];
         write_file(stem + ".d", frontend_.dependencies());
@@ -30,6 +29,8 @@ public:
     }
 
 private:
+    [[nodiscard]] bool lists_kernels() const { return job_["lists_kernels"] == "1"; }
+
     void compile() {
         const std::string bitcode = job_["stem"] + ".bc";
         const llvm::FileRemover remover(bitcode);
@@ -52,7 +53,11 @@ private:
                             "-fno-math-errno",
                             "-ffp-contract=off",
                             "-DACCEL_DETAIL_CPU_MARKERS"};
-        if (!frontend_.try_kernel_file(flags + options_.processor, bitcode).succeeded) {
+        if (const Outcome outcome = frontend_.try_kernel_file(flags + options_.processor, bitcode);
+            !outcome.succeeded) {
+            if (lists_kernels()) {
+                throw Refusal(outcome.output);
+            }
             part_.obstacle = "clang cannot compile its file for the CPU";
             return;
         }
@@ -64,6 +69,9 @@ private:
         for (const Kernel& kernel : kernels) {
             part_.kernels.push_back(kernel.manifest);
             part_.entries.push_back({.obstacle = find_early_obstacle(*kernel.entry)});
+        }
+        if (!part_.obstacle.empty()) {
+            return;
         }
         std::erase_if(kernels, [&](const Kernel& kernel) {
             return !part_.entries[kernel.code.kernel].obstacle.empty();

@@ -1,7 +1,8 @@
 // Code that other compilers built: PTX, cubins and fatbins, AMD code objects and offload bundles,
-// alone or inside a host's object, program or library.
+// alone or inside a host's object, program or library. <accel/jit.hpp> also gives a Module.
 #pragma once
 
+#include <accel/detail/parameter.hpp>
 #include <accel/launch.hpp>
 
 namespace accel {
@@ -16,12 +17,6 @@ struct JitOptions {
 };
 
 namespace detail {
-
-struct Parameter {
-    std::uint32_t size;
-    /// May be one parameter of the image, or two: a pointer, then a length.
-    bool is_slice;
-};
 
 struct KernelState;
 struct LinkerState;
@@ -42,7 +37,7 @@ template <class... Parameters>
 class Kernel<void(Parameters...)> {
     static_assert((detail::check_parameter<Parameters>() && ...));
     static_assert(!(detail::HostParameter<Parameters>::is_function || ...),
-                  "only accel's own kernels can take a HostFunction");
+                  "only the kernels of accel_add_kernels can take a HostFunction");
 
 public:
     template <class... Args>
@@ -71,16 +66,15 @@ private:
 
     /// The last one is not counted: it keeps the array from being empty.
     static constexpr detail::Parameter parameters[] = {
-        {sizeof(Parameters), // NOLINT(bugprone-sizeof-expression): a pointer's own size
-         detail::MemoryParameter<std::remove_cvref_t<Parameters>>::is_slice}...,
-        {}};
+        detail::describe_parameter<std::remove_cvref_t<Parameters>>()..., {}};
 
     template <class... Args>
     Result<> submit(const Stream* stream, const detail::LaunchSize& size, Args&&... args) const {
         const auto launch_with = [&](const Arguments& arguments, detail::Bindings& bindings) {
             return detail::apply(
                 [&](const auto&... values) {
-                    const void* const addresses[] = {&values..., nullptr};
+                    // The first is thus always that of the whole Pack.
+                    const void* const addresses[] = {&values..., &arguments};
                     return detail::launch(stream, state_.get(), size, addresses, bindings);
                 },
                 arguments);

@@ -45,10 +45,8 @@ Result<> preload(const Device& device, std::initializer_list<const KernelRecord*
 
 Result<OwnedBytes> find_global(const Device& device, const KernelRecord& record,
                                std::size_t bytes) {
-    return call(device, [&](DeviceState& state) -> Result<OwnedBytes> {
-        ACCEL_TRY(const Bytes found, state.kernels.find_global(record, bytes));
-        // The device owns the allocation, so the view keeps the device.
-        return OwnedBytes{{Access::state(device), found.owner}, found.address, found.size};
+    return call(device, [&](DeviceState& state) {
+        return state.kernels.find_global(record, bytes, Access::state(device));
     });
 }
 

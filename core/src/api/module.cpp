@@ -1,20 +1,21 @@
-// Loading, linking and launching code that other compilers built.
+// Loading, linking and launching code that is not known when the program is built.
 #include "api/handles.hpp"
 #include "code/foreign.hpp"
+#include "code/listed.hpp"
+
+#include <accel/detail/listing.hpp>
 
 namespace accel {
 namespace detail {
 
-// The program's allocation keeps the device open for each of these two.
-
 struct ModuleState {
     DeviceState& device;
-    ForeignProgram program;
+    std::unique_ptr<ModuleCode> code;
 };
 
 struct KernelState {
     DeviceState& device;
-    LoadedKernel kernel{device.code.kernels, device.info};
+    std::shared_ptr<const LoadedKernel> kernel;
 };
 
 struct LinkerState {
@@ -23,15 +24,25 @@ struct LinkerState {
 
 namespace {
 
+Result<Module> module_from(DeviceState& device, Result<std::unique_ptr<ModuleCode>> loaded) {
+    ACCEL_TRY(auto code, std::move(loaded));
+    return Access::make<Module>(
+        std::make_shared<ModuleState>(ModuleState{device, std::move(code)}));
+}
+
 Result<Module> load_module(DeviceState& device, std::span<const std::byte> bytes,
                            std::string_view source, JitOptions options) {
-    ACCEL_TRY(auto program,
-              ForeignProgram::load(device.code, device.memory, bytes, source, options));
-    return Access::make<Module>(
-        std::make_shared<ModuleState>(ModuleState{device, std::move(program)}));
+    return module_from(device,
+                       ForeignProgram::load(device.code, device.memory, bytes, source, options));
 }
 
 } // namespace
+
+Result<Module> module_of(const Device& device, const KernelFile& file) {
+    return call(device, [&](DeviceState& state) {
+        return module_from(state, load_listed(file, state.kernels, Access::state(device)));
+    });
+}
 
 Result<> launch(const Stream* stream, const KernelState* kernel, const LaunchSize& size,
                 const void* const* arguments, Bindings& bindings) {
@@ -42,20 +53,20 @@ Result<> launch(const Stream* stream, const KernelState* kernel, const LaunchSiz
         }
         if (on != nullptr && &on->device != &state.device) {
             return fail(ErrorKind::invalid_argument, "cannot launch {} on a stream of {}",
-                        state.kernel.name, on->device.info.id);
+                        state.kernel->name, on->device.info.id);
         }
-        const auto find = [&]() -> Result<const LoadedKernel*> { return &state.kernel; };
+        const auto find = [&]() -> Result<const LoadedKernel*> { return state.kernel.get(); };
         return launch_on(state.device, on, find, size, {arguments, bindings});
     });
 }
 
 KernelAttributes attributes(const KernelState* kernel) {
-    return kernel != nullptr ? kernel->kernel.attributes : KernelAttributes{};
+    return kernel != nullptr ? kernel->kernel->attributes : KernelAttributes{};
 }
 
 Result<u32> occupancy(const KernelState* kernel, Block block, std::size_t shared_bytes) {
     return call(kernel, "Kernel", [&](const KernelState& state) {
-        return state.kernel.occupancy(block, shared_bytes);
+        return state.kernel->occupancy(block, shared_bytes);
     });
 }
 
@@ -89,25 +100,31 @@ Result<Module> Module::load(const Device& device, Prebuilt image, JitOptions opt
     });
 }
 
-std::string Module::image() const { return state_ ? state_->program.description() : ""; }
+std::string Module::image() const { return state_ ? state_->code->description() : ""; }
 
 std::span<const std::string> Module::symbols() const {
-    return state_ ? state_->program.symbols() : std::span<const std::string>();
+    return state_ ? state_->code->symbols() : std::span<const std::string>();
 }
 
 Result<std::shared_ptr<KernelState>>
 Module::find_kernel(std::string_view name, std::span<const Parameter> parameters) const {
-    return call(state_.get(), "Module",
-                [&](ModuleState& module) -> Result<std::shared_ptr<KernelState>> {
-                    std::shared_ptr<KernelState> state(new KernelState{module.device});
-                    ACCEL_TRY(module.program.bind(name, parameters, state->kernel));
-                    return state;
-                });
+    return call(
+        state_.get(), "Module", [&](ModuleState& module) -> Result<std::shared_ptr<KernelState>> {
+            ACCEL_TRY(auto kernel, module.code->kernel(name, parameters));
+            return std::make_shared<KernelState>(KernelState{module.device, std::move(kernel)});
+        });
 }
 
 Result<OwnedBytes> Module::find_global(std::string_view name, std::size_t element_size) const {
-    return call(state_.get(), "Module",
-                [&](ModuleState& module) { return module.program.global(name, element_size); });
+    return call(state_.get(), "Module", [&](ModuleState& module) -> Result<OwnedBytes> {
+        ACCEL_TRY(OwnedBytes bytes, module.code->global(name));
+        if (bytes.size % element_size != 0) {
+            return fail(ErrorKind::invalid_argument,
+                        "the global {} has {} bytes, which elements of {} bytes do not fill", name,
+                        bytes.size, element_size);
+        }
+        return bytes;
+    });
 }
 
 Result<> Linker::add_file(const std::string& path) {

@@ -2,6 +2,8 @@
 #include "api/handles.hpp"
 #include "queue/event.hpp"
 
+#include <accel/detail/listing.hpp>
+
 namespace accel {
 namespace detail {
 
@@ -41,6 +43,16 @@ Result<> use(const Stream& stream, Bytes bytes, bool writes) {
         return queue.submit({{&buffer, 1}},
                             CommandOf([](const Placement&) -> Result<> { return success(); }));
     });
+}
+
+bool has_failure(const Stream& stream) {
+    const StreamState& state = *Access::state(stream);
+    return state.device.gate.is_open() &&
+           (state.queue->has_failure() || state.device.user_captures.has_failure());
+}
+
+bool can_wait(const Stream& stream) {
+    return call_queue(stream, "a wait", [](Queue&) -> Result<> { return success(); }).has_value();
 }
 
 } // namespace detail

@@ -142,12 +142,13 @@ Result<const EmbeddedKernels::Bound*> EmbeddedKernels::find_or_bind(const Kernel
     return by_record_[&record] = kernels_.emplace_back(std::move(bound)).get();
 }
 
-Result<Bytes> EmbeddedKernels::find_global(const KernelRecord& record, std::size_t bytes) {
+Result<OwnedBytes> EmbeddedKernels::find_global(const KernelRecord& record, std::size_t bytes,
+                                                const std::shared_ptr<void>& device) {
     ACCEL_TRY(find(record));
     const std::lock_guard loading(loading_);
     const File& file = files_.at(record.file);
     if (!file.program) {
-        return Bytes{file.globals.get(), record.global, bytes};
+        return OwnedBytes{{device, file.globals.get()}, record.global.address, bytes};
     }
     const auto& globals = file.program->image.globals;
     const auto found = std::ranges::find(globals, to_text("{}{}", global_prefix, record.key),
@@ -158,7 +159,7 @@ Result<Bytes> EmbeddedKernels::find_global(const KernelRecord& record, std::size
                     record.file->name, record.name, bytes);
     }
     ACCEL_TRY(const Region region, file.program->global(*found));
-    return Bytes{file.globals.get(), region.address, bytes};
+    return OwnedBytes{{device, file.globals.get()}, region.address, bytes};
 }
 
 std::string EmbeddedKernels::name_of(u32 number) {

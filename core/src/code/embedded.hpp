@@ -27,8 +27,10 @@ public:
         }
         return &bound->kernel;
     }
-    /// The variable of an ACCEL_GLOBAL, on the same terms. The host's has `bytes`.
-    Result<Bytes> find_global(const KernelRecord& record, std::size_t bytes);
+    /// The variable of an ACCEL_GLOBAL, which the caller takes to have `bytes`. The result keeps
+    /// `device`, which owns this.
+    Result<OwnedBytes> find_global(const KernelRecord& record, std::size_t bytes,
+                                   const std::shared_ptr<void>& device);
     /// For a number that a kernel wrote, and may have got wrong.
     std::string name_of(u32 number);
 

@@ -182,14 +182,15 @@ ForeignProgram::Index::find(std::string_view name, std::string_view noun,
     return std::pair(program, &*found);
 }
 
-Result<ForeignProgram> ForeignProgram::load(const DeviceCode& code, const DeviceMemory& memory,
-                                            std::span<const std::byte> bytes,
-                                            std::string_view source, JitOptions jit) {
+Result<std::unique_ptr<ModuleCode>> ForeignProgram::load(const DeviceCode& code,
+                                                         const DeviceMemory& memory,
+                                                         std::span<const std::byte> bytes,
+                                                         std::string_view source, JitOptions jit) {
     ACCEL_TRY(require(code.info.capabilities.foreign_modules, "loading GPU code", code.info));
     ACCEL_TRY(const auto options, compiler_options(jit));
     ACCEL_TRY(auto fitting, units_for(code.info, bytes, source));
 
-    ForeignProgram loaded;
+    ForeignProgram loaded(code);
     std::vector<std::shared_ptr<ForeignUnit>> units;
     std::set<std::string> descriptions;
     for (std::vector<Image>& images : fitting) {
@@ -218,13 +219,15 @@ Result<ForeignProgram> ForeignProgram::load(const DeviceCode& code, const Device
         });
     allocation->is_module = true;
     loaded.allocation_ = memory.gate.share(std::move(allocation));
-    return loaded;
+    return std::unique_ptr<ModuleCode>(new ForeignProgram(std::move(loaded)));
 }
 
-Result<> ForeignProgram::bind(std::string_view name, std::span<const Parameter> declared,
-                              LoadedKernel& kernel) const {
+Result<std::shared_ptr<const LoadedKernel>>
+ForeignProgram::kernel(std::string_view name, std::span<const Parameter> declared) const {
     ACCEL_TRY(const auto found, kernels_.find(name, "kernel", &Image::kernels));
     const auto [program, entry] = found;
+    const auto bound = std::make_shared<LoadedKernel>(code_.kernels, code_.info);
+    LoadedKernel& kernel = *bound;
     kernel.name = plain_name(entry->symbol);
     kernel.module = allocation_;
     kernel.required_block = entry->required_block;
@@ -232,18 +235,14 @@ Result<> ForeignProgram::bind(std::string_view name, std::span<const Parameter> 
     ACCEL_TRY(kernel.parameters, match_signature(declared, *entry));
     ACCEL_TRY(kernel.handle, program->function(*entry));
     const auto [x, y, z] = entry->required_block;
-    return kernel.describe(program->description(),
-                           static_cast<u32>(std::min<u64>(u64{x} * y * z, ~u32{0})));
+    ACCEL_TRY(kernel.describe(program->description(),
+                              static_cast<u32>(std::min<u64>(u64{x} * y * z, ~u32{0}))));
+    return std::shared_ptr<const LoadedKernel>(bound);
 }
 
-Result<OwnedBytes> ForeignProgram::global(std::string_view name, std::size_t element_size) const {
+Result<OwnedBytes> ForeignProgram::global(std::string_view name) const {
     ACCEL_TRY(const auto found, globals_.find(name, "global", &Image::globals));
     ACCEL_TRY(const auto region, found.first->global(*found.second));
-    if (region.bytes % element_size != 0) {
-        return fail(ErrorKind::invalid_argument,
-                    "the global {} has {} bytes, which elements of {} bytes do not fill", name,
-                    region.bytes, element_size);
-    }
     return OwnedBytes{allocation_, region.address, region.bytes};
 }
 

@@ -1,10 +1,8 @@
 // Code that other compilers built.
 #pragma once
 
-#include "code/kernel.hpp"
+#include "code/module_code.hpp"
 #include "code/program.hpp"
-
-#include <accel/module.hpp>
 
 namespace accel::detail {
 
@@ -12,22 +10,21 @@ class ForeignUnit;
 
 /// The code of one file. It stays loaded while it, one of its kernels or globals, or their work is
 /// left. A host's program or library can hold thousands of translation units, so of several, each
-/// goes to the driver when one of its kernels or globals is first asked for. Any thread may call
-/// it.
-class ForeignProgram {
+/// goes to the driver when one of its kernels or globals is first asked for.
+class ForeignProgram final : public ModuleCode {
 public:
     /// `source` names the bytes in errors.
-    static Result<ForeignProgram> load(const DeviceCode& code, const DeviceMemory& memory,
-                                       std::span<const std::byte> bytes, std::string_view source,
-                                       JitOptions jit);
+    static Result<std::unique_ptr<ModuleCode>> load(const DeviceCode& code,
+                                                    const DeviceMemory& memory,
+                                                    std::span<const std::byte> bytes,
+                                                    std::string_view source, JitOptions jit);
 
-    [[nodiscard]] std::string description() const { return description_; }
+    [[nodiscard]] std::string description() const override { return description_; }
     /// A symbol that several units define ends in '@' and its unit's number.
-    [[nodiscard]] std::span<const std::string> symbols() const { return kernels_.symbols; }
-    /// Checks the declared parameters against the image's.
-    Result<> bind(std::string_view name, std::span<const Parameter> declared,
-                  LoadedKernel& kernel) const;
-    [[nodiscard]] Result<OwnedBytes> global(std::string_view name, std::size_t element_size) const;
+    [[nodiscard]] std::span<const std::string> symbols() const override { return kernels_.symbols; }
+    [[nodiscard]] Result<std::shared_ptr<const LoadedKernel>>
+    kernel(std::string_view name, std::span<const Parameter> declared) const override;
+    [[nodiscard]] Result<OwnedBytes> global(std::string_view name) const override;
 
 private:
     /// The kernels or the globals of all units.
@@ -44,8 +41,9 @@ private:
         find(std::string_view name, std::string_view noun, std::vector<Symbol> Image::* list) const;
     };
 
-    ForeignProgram() = default;
+    explicit ForeignProgram(const DeviceCode& code) : code_(code) {}
 
+    const DeviceCode& code_;
     /// Tracks the program's work, and unloads it after the last.
     std::shared_ptr<Allocation> allocation_;
     std::string description_;

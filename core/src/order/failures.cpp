@@ -64,6 +64,14 @@ void Failures::add(Position position, Error error) {
     update_any();
 }
 
+bool Failures::any_for_this_thread() {
+    if (!any()) [[likely]] {
+        return false;
+    }
+    const std::lock_guard lock(mutex_);
+    return !untold_.empty() || debts_.contains(this_thread_id());
+}
+
 void Failures::pay_debt(ThreadId reader, const Selection& selection, Report& report) {
     const auto found = debts_.find(reader);
     if (found == debts_.end()) {

@@ -48,6 +48,7 @@ public:
     /// One error is kept for each piece of work. A panic matters most, and a callback's least.
     void add(Position position, Error error);
     [[nodiscard]] bool any() const { return any_.load(std::memory_order_acquire); }
+    [[nodiscard]] bool any_for_this_thread();
 
     /// These three return the first failure that `reader`, or else this thread, is to be told of.
     /// The later ones that they meet are counted in its message. The work must have ended.

@@ -52,7 +52,7 @@ StreamHandle Queue::expose_handle() {
     Result<> result = without_throwing([&] { return enqueue(needs, command, point); });
     // Even on failure, since other threads may already be waiting for this position.
     timeline_.advance();
-    if (kind_ == Kind::borrowed) {
+    if (kind_ == Kind::borrowed && handle_ != nullptr) {
         const Result<> marked = timeline_.mark();
         return result ? marked : result;
     }

@@ -17,7 +17,8 @@ public:
         /// The user's, which lasts as long as this does.
         adopted,
         /// The user's, which is valid only during a call. Each piece of work is followed by a
-        /// marker, so that nothing else needs the handle.
+        /// marker, so that nothing else needs the handle. The default stream is always valid, and
+        /// gets none.
         borrowed,
     };
 
@@ -38,6 +39,7 @@ public:
     /// As finish(), and returns that work's failure, or else that of work whose output it read.
     Result<> wait();
     Result<bool> is_done();
+    [[nodiscard]] bool has_failure() const { return services_->has_failure(); }
     /// The work of other streams whose output this one's work so far has read.
     Lineage inherited();
     /// For a blocking call's stream, whose next caller has nothing to do with the last one's data.

@@ -18,6 +18,7 @@ public:
     Result<> submit(StreamHandle stream, const Needs& needs, const Command& command);
     /// Delivers the text of the replays so far, and returns their first failure.
     Result<> collect();
+    [[nodiscard]] bool has_failure() const { return is_used_ && services_->has_failure(); }
     /// Lets go of the memory, which keeps the device open. Its graphs must not run again.
     void release_memory();
 

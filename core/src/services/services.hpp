@@ -46,6 +46,10 @@ public:
 
     // For anyone.
 
+    /// Whether a kernel has failed, and this thread has yet to be told.
+    [[nodiscard]] bool has_failure() const {
+        return !faults_.peek().empty() || timeline_.failures().any_for_this_thread();
+    }
     void read_faults(Position ended) noexcept override;
     void deliver(Position ended) noexcept override;
     /// For launches that run again and again, whose positions say nothing of what has ended.

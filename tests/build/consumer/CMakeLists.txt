@@ -42,6 +42,12 @@ if(EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/probe")
     add_subdirectory(probe)
 endif()
 
+if(Python_EXECUTABLE)
+    accel_add_python_module(ops ops.hpp)
+    add_executable(compiles compiles.cpp)
+    target_link_libraries(compiles PRIVATE accel::jit)
+endif()
+
 add_program(debug_containers)
 target_compile_definitions(debug_containers PRIVATE _GLIBCXX_DEBUG)
 

@@ -19,7 +19,7 @@ public:
     /// One of accel's own is its twin's. Any other is zeroed: initial values are not read.
     Result<void*> global(const detail::ImageGlobal& global) override {
         if (const detail::KernelRecord* record = twin_of(global.symbol).record) {
-            return record->global;
+            return record->global.address;
         }
         const std::lock_guard lock(mutex_);
         return globals_.try_emplace(global.symbol, global.bytes).first->second.data();

@@ -94,6 +94,9 @@ int fit(ImageFormat format, std::string_view target, std::string_view architectu
 /// "ns::scale<float>" for a mangled name: no return type and no parameters. Others stay as is.
 std::string plain_name(std::string_view symbol);
 
+/// Without spacing, and without the namespace that source code cannot name.
+std::string comparable_name(std::string_view name);
+
 /// The position of the symbol that `name` means: the symbol itself, its plain name or its whole
 /// demangled name, with any spacing. An unknown or ambiguous name is ErrorKind::invalid_argument
 /// and lists the choices. A symbol may end in '@' and its unit, and so may `name`. `noun` is

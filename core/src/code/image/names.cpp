@@ -66,23 +66,6 @@ Names names_of(std::string_view symbol) {
     return {whole, whole.substr(start), whole.substr(start, parameters - start)};
 }
 
-/// Without spacing, and without the namespace that source code cannot name.
-std::string comparable(std::string_view name) {
-    constexpr std::string_view anonymous = "(anonymous namespace)::";
-    std::string text;
-    while (!name.empty()) {
-        if (name.starts_with(anonymous)) {
-            name.remove_prefix(anonymous.size());
-            continue;
-        }
-        if (name.front() != ' ' && name.front() != '\t' && name.front() != '\n') {
-            text += name.front();
-        }
-        name.remove_prefix(1);
-    }
-    return text;
-}
-
 /// `text_of(i)` spells each of `count` choices.
 template <class TextOf>
 std::string listed(std::size_t count, TextOf text_of) {
@@ -106,6 +89,22 @@ std::string_view take_unit(std::string_view& name) {
 
 } // namespace
 
+std::string comparable_name(std::string_view name) {
+    constexpr std::string_view anonymous = "(anonymous namespace)::";
+    std::string text;
+    while (!name.empty()) {
+        if (name.starts_with(anonymous)) {
+            name.remove_prefix(anonymous.size());
+            continue;
+        }
+        if (name.front() != ' ' && name.front() != '\t' && name.front() != '\n') {
+            text += name.front();
+        }
+        name.remove_prefix(1);
+    }
+    return text;
+}
+
 std::string plain_name(std::string_view symbol) { return names_of(symbol).plain; }
 
 Result<std::size_t> find_symbol(std::span<const std::string_view> symbols, std::string_view name,
@@ -115,7 +114,7 @@ Result<std::size_t> find_symbol(std::span<const std::string_view> symbols, std::
     }
     auto bare = name;
     const auto wanted_unit = take_unit(bare);
-    const auto wanted = comparable(bare);
+    const auto wanted = comparable_name(bare);
     std::vector<std::size_t> matches;
     for (std::size_t i = 0; i < symbols.size(); ++i) {
         auto symbol = symbols[i];
@@ -123,8 +122,8 @@ Result<std::size_t> find_symbol(std::span<const std::string_view> symbols, std::
             continue;
         }
         const auto names = names_of(symbol);
-        if (wanted == symbol || wanted == comparable(names.plain) ||
-            wanted == comparable(names.signature) || wanted == comparable(names.whole)) {
+        if (wanted == symbol || wanted == comparable_name(names.plain) ||
+            wanted == comparable_name(names.signature) || wanted == comparable_name(names.whole)) {
             matches.push_back(i);
         }
     }

@@ -224,9 +224,9 @@ added_by_accel_add_kernels_at() noexcept {
     return *record_of(Identity<Key, Name>{});
 }
 
-/// The variable that ACCEL_GLOBAL has declared with these arguments, or null.
+/// The variable that ACCEL_GLOBAL has declared with these arguments, if it has.
 template <class Arguments>
-inline constexpr void* global_of = nullptr;
+inline constexpr CpuVariable global_of{};
 
 /// Its instance for a variable tells `has_globals`, which is read at the file's end.
 template <bool IsGlobal>
@@ -238,7 +238,7 @@ template <class Noted = Identity<1, 0>>
 inline constexpr bool has_globals = requires { is_noted(Noted{}); };
 
 template <auto F, u64 Key, PathHashes Path, u32 MaxThreads, Name Text>
-struct Define : Note<global_of<ArgumentsOf<F>> != nullptr> {
+struct Define : Note<static_cast<bool>(global_of<ArgumentsOf<F>>)> {
     static constexpr auto name = Text;
     static constexpr u64 hash = name_hash<F>();
     static constexpr KernelRecord record{Key,

@@ -33,7 +33,8 @@ void global_variable(Global<Variable> /*type*/) {
 #if !ACCEL_HOST && !ACCEL_DETAIL_HAS_MARKERS
 
 template <auto& Variable>
-inline constexpr void* global_of<Pack<Global<Variable>>> = Global<Variable>::address();
+inline constexpr CpuVariable global_of<Pack<Global<Variable>>>{Global<Variable>::address(),
+                                                               sizeof Variable};
 
 #endif
 

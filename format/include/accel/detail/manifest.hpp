@@ -6,6 +6,7 @@
 #pragma once
 
 #include <accel/detail/condition.hpp>
+#include <accel/detail/registry.hpp>
 
 #include <algorithm>
 #include <array>
@@ -16,7 +17,7 @@
 namespace accel::detail {
 
 /// Raise it with each change to this file, or to what an entry expects of core.
-inline constexpr u32 bundle_abi = 4;
+inline constexpr u32 bundle_abi = 5;
 inline constexpr const char* bundle_section = "accel_bundles";
 inline constexpr std::array<char, 8> header_magic{'a', 'c', 'c', 'e', 'l', '-', 'c', 'c'};
 /// Of a bundle, and of each image in it.
@@ -43,9 +44,15 @@ struct ParameterManifest {
     std::string element;
     u64 element_bytes = 0;
     bool is_const = false;
+    /// An element, or else the value, is a row of such numbers, and has this alignment. A type that
+    /// mixes numbers or holds anything else has the kind `none`, and counts in bytes.
+    NumberKind number = NumberKind::none;
+    u64 number_bytes = 1;
+    u64 alignment = 1;
 
     auto fields() {
-        return std::tie(name, type, kind, offset, bytes, element, element_bytes, is_const);
+        return std::tie(name, type, kind, offset, bytes, element, element_bytes, is_const, number,
+                        number_bytes, alignment);
     }
 };
 

@@ -23,6 +23,19 @@ inline constexpr u32 uses_heap = 2;
 /// In an image, an ACCEL_GLOBAL's symbol is this and the key of its record.
 inline constexpr const char* global_prefix = "accel_global_";
 
+enum class NumberKind {
+    none,
+    boolean,
+    signed_integer,
+    unsigned_integer,
+    floating,
+    bfloat,
+    complex
+};
+
+struct KernelRecord;
+using RecordGetter = const KernelRecord& (*)() noexcept;
+
 struct EmbeddedImage {
     /// "sm_90", "gfx1100". Null for a prebuilt file, which says so itself.
     const char* target;
@@ -44,12 +57,22 @@ struct KernelFile {
     const CpuKernel* cpu_variants;
     /// The host can reach some of its variables.
     bool has_globals = false;
+    /// One for each of the manifest's kernels, which is null if the CPU form lacks that kernel.
+    const RecordGetter* records = nullptr;
 };
 
 /// What the build adds to a file of accel_add_sources.
 struct LambdaFile {
     const KernelFile* file;
     const CpuRuntime* runtime;
+};
+
+/// The CPU form's copy of a variable.
+struct CpuVariable {
+    void* address = nullptr;
+    std::size_t bytes = 0;
+
+    constexpr explicit operator bool() const { return bytes != 0; }
 };
 
 struct KernelRecord {
@@ -61,8 +84,8 @@ struct KernelRecord {
     const KernelFile* file;
     /// On the CPU backend, a FunctionHandle is the address of this.
     CpuKernel cpu;
-    /// For the record of an ACCEL_GLOBAL, the CPU form's variable.
-    void* global = nullptr;
+    /// Empty unless it is the record of an ACCEL_GLOBAL.
+    CpuVariable global{};
 };
 
 } // namespace accel::detail

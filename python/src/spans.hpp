@@ -1,0 +1,18 @@
+// Turning an array into a span or a pointer.
+#pragma once
+
+#include "array.hpp"
+
+namespace accel::python {
+
+[[nodiscard]] inline bool takes_array(const detail::ParameterManifest& parameter) {
+    return parameter.kind == detail::ParameterKind::span ||
+           parameter.kind == detail::ParameterKind::pointer;
+}
+
+[[nodiscard]] bool has_element_type(const Array& array, const detail::ParameterManifest& parameter);
+
+/// Writes the parameter's bytes, or raises what is wrong with the array.
+void write_array(const Array& array, const Subject& subject, std::byte* to);
+
+} // namespace accel::python
