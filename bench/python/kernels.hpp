@@ -1,15 +1,10 @@
-// What bench.py launches. RMSNorm and softmax are those of accel-bench.
+// What bench.py launches. All but bias_gelu are those of accel-bench.
 #pragma once
 
 #include "../hardware_kernels.hpp"
+#include "../plain_kernels.hpp"
 
 namespace bench {
-
-inline void add(accel::Span<const float> a, accel::Span<const float> b, accel::Span<float> c) {
-    const auto i = accel::index();
-    c[i] = a[i] + b[i];
-}
-ACCEL_KERNEL(add);
 
 inline void bias_gelu(accel::Span<const accel::BFloat16> in,
                       accel::Span<const accel::BFloat16> bias, accel::Span<accel::BFloat16> out) {

@@ -47,6 +47,18 @@ def test_definitions_and_template_arguments():
     assert out[0] == 5.5
 
 
+def test_a_kernel_that_the_file_declares_too():
+    namesake = "namespace other { void write(accel::Span<int>) {} ACCEL_KERNEL(write); }"
+    source = f"{WRITE} ACCEL_KERNEL(write);\n{namesake}"
+    assert value_of(source=source, definitions={"VALUE": 8}) == 8
+
+
+def test_a_file_with_no_kernel_or_with_a_constructor():
+    assert list(accel.compile(source="")) == []
+    source = "#include <vector>\nstd::vector<int> table(3, 9);\n" + WRITE
+    assert value_of(source=source, definitions={"VALUE": "table[2]"}) == 9
+
+
 def test_cuda_source():
     source = """
         #include <cuda_runtime.h>

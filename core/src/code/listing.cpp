@@ -21,8 +21,19 @@ struct Listings {
     std::map<const KernelFile*, ListedFile> of_file;
 };
 
-bool is_spelled(const ListedKernel& kernel, const std::string& name) {
-    return comparable_name(kernel.name) == name || comparable_name(kernel.record->name) == name;
+/// ACCEL_KERNEL may stand twice for one function.
+bool is_listed(const ListedFile& file, const KernelRecord& record, std::string_view name) {
+    return std::ranges::any_of(file.kernels, [&](const ListedKernel& kernel) {
+        return kernel.record->cpu.run == record.cpu.run && kernel.name == name;
+    });
+}
+
+bool is_whole_name(const ListedKernel& kernel, const std::string& name) {
+    return comparable_name(kernel.name) == name;
+}
+
+bool is_declared_name(const ListedKernel& kernel, const std::string& name) {
+    return comparable_name(kernel.record->name) == name;
 }
 
 bool is_abbreviated(const ListedKernel& kernel, const std::string& name) {
@@ -44,7 +55,7 @@ Result<Listing> list_kernels(const KernelFile& file) {
         for (const KernelManifest& kernel : listing.manifest.kernels) {
             if (const RecordGetter record = *getter++; record != nullptr && record().global) {
                 listing.globals.push_back(&record());
-            } else if (record != nullptr) {
+            } else if (record != nullptr && !is_listed(listing, record(), kernel.name)) {
                 listing.kernels.push_back({&record(), kernel.name, kernel.parameters});
             }
         }
@@ -57,7 +68,7 @@ Result<Listing> list_kernels(const KernelFile& file) {
 Result<> find_kernels(std::span<const ListedKernel> kernels, std::string_view name,
                       const Callable<void(const ListedKernel&)>& take) {
     const std::string wanted = comparable_name(name);
-    for (const auto matches : {is_spelled, is_abbreviated}) {
+    for (const auto matches : {is_whole_name, is_declared_name, is_abbreviated}) {
         bool has_found = false;
         for (const ListedKernel& kernel : kernels) {
             if (matches(kernel, wanted)) {

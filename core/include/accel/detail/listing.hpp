@@ -23,8 +23,8 @@ struct Listing {
 /// The file must have a bundle.
 Result<Listing> list_kernels(const KernelFile& file);
 
-/// Calls `take` for each kernel with either spelling of `name`. If there is none, it does so for
-/// each that has it once namespaces or template arguments are left out, or else fails.
+/// Calls `take` for each kernel with that whole name; else for each that ACCEL_KERNEL spells so;
+/// else for each that has it without namespaces or template arguments. It fails if there is none.
 Result<> find_kernels(std::span<const ListedKernel> kernels, std::string_view name,
                       const Callable<void(const ListedKernel&)>& take);
 
