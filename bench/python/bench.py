@@ -25,8 +25,8 @@ FIRST_RESULT = """
 import sys, time, torch, accel
 x = torch.zeros(4, dtype=torch.int32, device="cuda")
 start = time.perf_counter()
-source = "#include <accel/kernel.hpp>\\nvoid put(accel::Span<int> x) { x[accel::index()] += N; }"
-accel.compile(source=source, definitions={"N": sys.argv[1]}, kernels=["put"]).put[4](x)
+source = "#include <accel/kernel.hpp>\\nvoid put(accel::Span<int> x) { x[accel::index()] += TERM; }"
+accel.compile(source=source, definitions={"TERM": sys.argv[1]}, kernels=["put"]).put[4](x)
 torch.cuda.synchronize()
 print(time.perf_counter() - start)
 assert x.tolist() == [int(sys.argv[1])] * 4

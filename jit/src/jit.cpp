@@ -44,7 +44,16 @@ Source source_of(const JitRequest& request) {
     for (const std::string& kernel : request.kernels) {
         source.text += to_text("ACCEL_KERNEL({});\n", kernel);
     }
-    source.definitions.assign(request.definitions.begin(), request.definitions.end());
+    for (const std::string& definition : request.definitions) {
+        if (const std::string name = definition.substr(0, definition.find('=')); name.size() < 2) {
+            throw Exception(
+                fail(ErrorKind::invalid_argument,
+                     "the macro '{}' needs a name of two letters or more, since accel's "
+                     "headers have names of one, such as N and T",
+                     name));
+        }
+        source.definitions.push_back(definition);
+    }
     for (const std::string& folder : request.include_folders) {
         source.include_folders.push_back(fs::absolute(folder));
     }

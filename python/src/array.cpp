@@ -266,6 +266,15 @@ void Array::describe(const dlpack::Tensor& tensor) {
     }
 }
 
+bool Array::has_lasting_stream() const {
+    if (!producer_.torch) {
+        return false;
+    }
+    // Those of PyTorch's own pool have small numbers, and an ExternalStream has its address.
+    const nb::object current = producer_.torch.attr("cuda").attr("current_stream")(location.number);
+    return nb::cast<std::size_t>(current.attr("stream_id")) < 4096;
+}
+
 void Array::note_write() const {
     // Autograd can then tell that a tensor which it has saved is no longer the same.
     if (producer_.torch) {

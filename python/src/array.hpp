@@ -19,6 +19,8 @@ public:
     /// Fills in the rest. On a GPU, `waiter` is made to wait for the array's pending work. There is
     /// none in a capture, which can wait for nothing outside itself.
     void borrow(std::optional<void*> waiter);
+    /// Whether its library never destroys `stream`. This is slow.
+    [[nodiscard]] bool has_lasting_stream() const;
     /// Tells its library that a kernel writes to it.
     void note_write() const;
 

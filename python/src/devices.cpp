@@ -92,10 +92,12 @@ OpenDevice& OpenDevice::at(std::optional<Location> location) {
     return open_devices->try_emplace(location, device).first->second;
 }
 
-const Stream& OpenDevice::stream(void* handle) {
-    if (const auto known = streams_.find(handle); known != streams_.end()) {
-        return known->second;
-    }
+const Stream* OpenDevice::find_stream(void* handle) const {
+    const auto known = streams_.find(handle);
+    return known != streams_.end() ? &known->second : nullptr;
+}
+
+const Stream& OpenDevice::borrow_stream(void* handle) {
     const Stream borrowed = without_gil([&] { return device.borrow_stream(handle); });
     return streams_.try_emplace(handle, borrowed).first->second;
 }

@@ -24,8 +24,9 @@ public:
 
     explicit OpenDevice(Device opened) : device(std::move(opened)) {}
 
-    /// The caller's stream with this handle.
-    const Stream& stream(void* handle);
+    /// The caller's stream with this handle, or null if it has yet to be borrowed.
+    [[nodiscard]] const Stream* find_stream(void* handle) const;
+    const Stream& borrow_stream(void* handle);
 
     const Device device;
 

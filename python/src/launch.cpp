@@ -4,6 +4,8 @@
 #include "text.hpp"
 #include "values.hpp"
 
+#include <accel/detail/borrowed.hpp>
+
 namespace accel::python {
 namespace {
 
@@ -131,7 +133,13 @@ private:
             arrays_, [](const Array& array) { return array.stream.has_value(); });
         void* const handle = first != arrays_.end() ? *first->stream : nullptr;
         if (!arrays_.empty() && arrays_.front().location.backend != Backend::cpu) {
-            stream_ = &open.stream(handle);
+            stream_ = open.find_stream(handle);
+            if (stream_ == nullptr) {
+                stream_ = &open.borrow_stream(handle);
+                if (handle != nullptr && first->has_lasting_stream()) {
+                    detail::note_lasting(*stream_);
+                }
+            }
         }
         const bool is_mixed =
             stream_ != nullptr && std::ranges::any_of(arrays_, [&](const Array& array) {

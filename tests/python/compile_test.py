@@ -95,6 +95,8 @@ def test_bad_requests(tmp_path):
         accel.compile(tmp_path)
     with pytest.raises(ValueError, match="a quote"):
         accel.compile('a"b.hpp')
+    with pytest.raises(ValueError, match="the macro 'N' needs a name of two letters"):
+        accel.compile(source="", definitions={"N": 4})
     with pytest.raises(TypeError, match="either a path or source"):
         accel.compile()
     with pytest.raises(TypeError, match="kernels is one string"):

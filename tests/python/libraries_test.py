@@ -125,13 +125,15 @@ def test_torch_streams(ops, torch, gpu, torch_stream):
     assert (c + 1 == 3).all()
 
 
-def test_torch_graphs(torch, gpu, capsys):
+def test_torch_graphs(ops, torch, gpu, capsys):
     # Its first launch, which loads the code, is inside the capture.
-    ops = accel.compile(Path(__file__).with_name("kernels.hpp"), definitions={"FOR_A_GRAPH": 1})
+    other = accel.compile(Path(__file__).with_name("kernels.hpp"), definitions={"FOR_A_GRAPH": 1})
     a, numbers = torch.ones(COUNT, device=gpu), torch.zeros(1, dtype=torch.int32, device=gpu)
-    graph = torch.cuda.CUDAGraph()
-    with torch.cuda.graph(graph):
-        ops.add[COUNT](a, a, a)
+    graph, stream = torch.cuda.CUDAGraph(), torch.cuda.Stream()
+    with torch.cuda.stream(stream):
+        ops.triangle[1](torch.zeros_like(numbers))
+    with torch.cuda.graph(graph, stream=stream):
+        other.add[COUNT](a, a, a)
         a += 1
         numbers += 1
         ops.say[1](numbers)
@@ -192,6 +194,15 @@ def test_cupy_streams(ops, cupy, cupy_stream):
         ops.add[COUNT](a, a, c)
     assert not cupy.cuda.get_current_stream().done
     assert (c + 1 == 5).all()
+
+
+def test_a_stream_may_end_before_the_wait(ops, torch, cupy):
+    a, handle = torch.ones(4, device="cuda"), cupy.cuda.runtime.streamCreate()
+    with torch.cuda.stream(torch.cuda.ExternalStream(handle)):
+        ops.add[5](a, a, a)
+    cupy.cuda.runtime.streamDestroy(handle)
+    with pytest.raises(accel.Panic):
+        accel.wait()
 
 
 def test_cupy_graphs(ops, cupy):

@@ -2,7 +2,7 @@
 #include "api/handles.hpp"
 #include "queue/event.hpp"
 
-#include <accel/detail/listing.hpp>
+#include <accel/detail/borrowed.hpp>
 
 namespace accel {
 namespace detail {
@@ -44,6 +44,8 @@ Result<> use(const Stream& stream, Bytes bytes, bool writes) {
                             CommandOf([](const Placement&) -> Result<> { return success(); }));
     });
 }
+
+void note_lasting(const Stream& stream) { Access::state(stream)->queue->note_lasting(); }
 
 bool has_failure(const Stream& stream) {
     const StreamState& state = *Access::state(stream);

@@ -52,7 +52,9 @@ StreamHandle Queue::expose_handle() {
     Result<> result = without_throwing([&] { return enqueue(needs, command, point); });
     // Even on failure, since other threads may already be waiting for this position.
     timeline_.advance();
-    if (kind_ == Kind::borrowed && handle_ != nullptr) {
+    // Others ask after work that holds a buffer or a heap, perhaps while the user is capturing.
+    if (kind_ == Kind::borrowed &&
+        (!is_lasting_ || !needs.buffers.empty() || (needs.uses & uses_heap) != 0)) {
         const Result<> marked = timeline_.mark();
         return result ? marked : result;
     }

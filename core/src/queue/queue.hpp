@@ -17,8 +17,7 @@ public:
         /// The user's, which lasts as long as this does.
         adopted,
         /// The user's, which is valid only during a call. Each piece of work is followed by a
-        /// marker, so that nothing else needs the handle. The default stream is always valid, and
-        /// gets none.
+        /// marker, so that nothing else needs the handle, unless that is known to last.
         borrowed,
     };
 
@@ -28,6 +27,8 @@ public:
     [[nodiscard]] StreamHandle handle() const { return handle_; }
     /// Notes that the user may enqueue work of their own.
     StreamHandle expose_handle();
+    /// Notes that a borrowed handle is valid until exit, as the default stream's is.
+    void note_lasting() { is_lasting_ = true; }
 
     /// Orders the work after all that conflicts with it, and enqueues it.
     Result<> submit(const Needs& needs, const Command& command) override;
@@ -55,6 +56,7 @@ private:
 
     const StreamHandle handle_;
     const Kind kind_;
+    std::atomic<bool> is_lasting_ = handle_ == nullptr;
     Timeline& timeline_;
     const std::shared_ptr<Services> services_;
 

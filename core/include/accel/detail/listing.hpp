@@ -33,10 +33,4 @@ std::string signature_of(const ListedKernel& kernel);
 
 Result<Module> module_of(const Device& device, const KernelFile& file);
 
-/// Whether a kernel of this borrowed stream, or of a captured graph, is known to have failed, so
-/// that the stream's wait is worth its cost. This costs next to nothing.
-bool has_failure(const Stream& stream);
-/// False while the user captures it.
-bool can_wait(const Stream& stream);
-
 } // namespace accel::detail
