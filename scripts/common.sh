@@ -10,6 +10,10 @@ if [[ $preset != default ]]; then
 fi
 export CMAKE_BUILD_PARALLEL_LEVEL=${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}
 
+# Many tests spend half of their time waiting.
+# shellcheck disable=SC2034
+tests_at_once=$((CMAKE_BUILD_PARALLEL_LEVEL + 1))
+
 say() { printf 'accel: %s\n' "$*" >&2; }
 
 # shellcheck source=scripts/packages.sh

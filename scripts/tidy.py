@@ -35,7 +35,8 @@ def host_units(build: Path) -> Units:
     units: Units = {}
     for entry in json.loads((build / "compile_commands.json").read_text()):
         file = Path(entry["file"])
-        if file.parent.name == "Unity" or not file.is_relative_to(build):
+        is_own = not file.is_relative_to(build) and "nanobind" not in file.parts
+        if file.parent.name == "Unity" or is_own:
             units.setdefault(file, parsing_flags(shlex.split(entry["command"])))
     return units
 

@@ -42,7 +42,7 @@ std::string read_whole(const fs::path& path) {
 
 void write_whole(const fs::path& path, std::string_view bytes) {
     std::ofstream file(path, std::ios::binary);
-    if (!file.write(bytes.data(), std::ssize(bytes)).flush()) {
+    if (!(file << bytes).flush()) {
         throw io_failure("write", path);
     }
 }

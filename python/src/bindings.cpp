@@ -61,8 +61,8 @@ void add_built_in_kernels(nb::module_& module,
                           std::initializer_list<const detail::KernelFile*> files) {
     add_common(module, nb::str(module.attr("__name__")).c_str());
     const Code::Kernels kernels = kernels_in(files);
-    const auto code =
-        std::make_shared<Code>("", kernels, [kernels](const DeviceInfo&) { return kernels; });
+    const auto code = std::make_shared<Code>(
+        "", kernels, [kernels](const DeviceInfo&) { return Code::Kernels(kernels); });
     module.def("__getattr__", [owner = nb::handle(module), code](const nb::str& name) {
         return kernel_of(owner, code, name);
     });

@@ -65,6 +65,7 @@ ReleasedGil::~ReleasedGil() {
 }
 
 nb::str to_str(std::string_view text) {
+    // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage): the size follows
     PyObject* const decoded = PyUnicode_DecodeUTF8(text.data(), std::ssize(text), "replace");
     if (decoded == nullptr) {
         throw nb::python_error();

@@ -35,7 +35,16 @@ class Python(BuildTest):
             "CMAKE_CXX_FLAGS_RELEASE=-O0",
         ]
         options = [f"--config-settings=cmake.define.{setting}" for setting in settings]
-        run(python, "-m", "pip", "install", "numpy", f"git+{CHECKOUT.as_uri()}", *options)
+        run(
+            python,
+            "-m",
+            "pip",
+            "install",
+            "--no-compile",
+            "numpy",
+            f"git+{CHECKOUT.as_uri()}",
+            *options,
+        )
 
         (description,) = self.folder.glob("venv/lib/*/site-packages/accel-*/WHEEL")
         self.assertRegex(description.read_text(), r"Tag: (cp3\d+)-\1-linux_x86_64")

@@ -45,7 +45,8 @@ class BadSettings(BuildTest):
 
 class OneGpuBackend(BuildTest):
     def check_alone(self, image: str, *options: str) -> None:
-        self.consumer.configure(*ONE_OF_EACH, "-DCMAKE_BUILD_TYPE=Debug", *options)
+        debug = ("-DCMAKE_BUILD_TYPE=Debug", "-DCMAKE_CXX_FLAGS_DEBUG=-g1")
+        self.consumer.configure(*ONE_OF_EACH, *debug, *options)
         self.consumer.build("add")
         self.assertEqual(list(self.consumer.images("add")), [image])
         self.assertIn("ACCEL_BACKEND", self.consumer.run("add", "10", succeeds=False))
