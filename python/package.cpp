@@ -1,6 +1,5 @@
 // accel._accel: the part of the package that compiles. accel/__init__.py gives it its signature.
 #include "bindings.hpp"
-#include "devices.hpp"
 
 #include <accel/jit.hpp>
 
@@ -39,16 +38,18 @@ struct Request {
 };
 
 /// It opens no device unless ACCEL_DEVICE names one, since a GPU's context takes time and memory.
-DeviceInfo likely_device() {
-    const char* const named = std::getenv("ACCEL_DEVICE");
-    const std::vector<DeviceInfo> devices = without_gil([&]() -> Result<std::vector<DeviceInfo>> {
-        return named == nullptr || *named == '\0' ? Device::list() : std::vector<DeviceInfo>();
-    });
-    return devices.empty() ? OpenDevice::at(std::nullopt).device.info() : devices.front();
+Result<DeviceInfo> likely_device() {
+    if (const char* const name = std::getenv("ACCEL_DEVICE"); name == nullptr || *name == '\0') {
+        if (const std::vector<DeviceInfo> devices = Device::list(); !devices.empty()) {
+            return devices.front();
+        }
+    }
+    ACCEL_TRY(const Device device, Device::open());
+    return device.info();
 }
 
 CompiledModule compile(const Request& request) {
-    const DeviceInfo device = likely_device();
+    const DeviceInfo device = without_gil(likely_device);
     const detail::Compiled first = request.compile(device);
     const auto compile_later = [request, first](const DeviceInfo& other) {
         if (!detail::is_current(first)) {

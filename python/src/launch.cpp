@@ -55,10 +55,7 @@ public:
                 managed.push_back({array.data, 0, detail::RawAddress::Kind::opaque});
             }
         }
-        if (stream_ != nullptr && detail::has_failure(*stream_) && detail::can_wait(*stream_))
-            [[unlikely]] {
-            finish([&] { return stream_->wait(); });
-        }
+        raise_earlier_failure();
         for (const Array& array : arrays_) {
             if (!chosen_->parameters[array.subject.position].is_const) {
                 array.note_write();
@@ -81,6 +78,19 @@ public:
     }
 
 private:
+    void raise_earlier_failure() const {
+        if (stream_ == nullptr || !detail::has_failure(*stream_) || !detail::can_wait(*stream_)) {
+            return;
+        }
+        finish([&]() -> Result<> {
+            const Result<> waited = stream_->wait();
+            return waited ? waited
+                          : Error(waited.error().kind(),
+                                  kernel_.name() + " was not launched, after an earlier failure: " +
+                                      waited.error().message());
+        });
+    }
+
     [[nodiscard]] Subject subject_at(const ListedKernel& instance, std::size_t position) const {
         return {kernel_.name(), instance.parameters[position], position};
     }

@@ -30,6 +30,11 @@ class Cache:
         return {path: path.stat().st_ino for path in self.folder.iterdir()}
 
 
+@pytest.fixture(autouse=True)
+def only_for_the_cpu(monkeypatch):
+    monkeypatch.setenv("ACCEL_DEVICE", "cpu")
+
+
 @pytest.fixture
 def cache(tmp_path, monkeypatch):
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))

@@ -75,7 +75,7 @@ def test_a_panic_comes_from_a_wait_or_the_next_launch(ops, hip, upload, stream, 
         accel.wait()
     ops.say_and_fail[1](numbers)
     assert hip.hipStreamSynchronize(stream) == 0
-    with pytest.raises(accel.Panic, match="7 is too much"):
+    with pytest.raises(accel.Panic, match="triangle was not launched.*7 is too much"):
         ops.triangle[1](numbers)
     assert capsys.readouterr().out == "before\n" * 2
     ops.triangle[1](numbers)
