@@ -63,7 +63,7 @@ class Binaries(BuildTest):
         self.assertRegex(
             self.inspect(stripped),
             r"kernel negate\(accel::Span<int> values\) at \S+/linking_test.cpp:7, for blocks of at "
-            r"most 64 threads cpu: no services .*(cubin|code object): no services, \d+ registers",
+            r"most 64 threads cpu: no services.*(cubin|code object): no services, \d+ registers",
         )
         (file,) = json.loads(self.inspect("--json", stripped))["kernel_files"]
         kernels = {kernel["name"]: kernel for kernel in file["kernels"]}

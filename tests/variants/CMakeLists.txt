@@ -19,6 +19,8 @@ accel_add_kernels(variants_kernels kernels.hpp)
 add_executable(variants_test variants_test.cpp)
 target_link_libraries(variants_test PRIVATE variants_kernels variants_forms accel_doctest_main)
 accel_test_on_devices(variants_test ${devices} cuda_standin)
+# It clears 4 GiB.
+set_property(TEST variants_test.cuda_standin APPEND PROPERTY LABELS slow)
 
 if(ACCEL_QUICK_BUILD)
     return()
