@@ -9,6 +9,11 @@ target_link_libraries(accel_doctest_main PUBLIC doctest::doctest)
 # Optimising the test runner would take longer than it ever saves.
 target_compile_options(accel_doctest_main PRIVATE -O0)
 
+function(skipped_test name reason)
+    add_test(NAME ${name} COMMAND sh -c "echo \"$0\"; exit 77" "skipped: ${reason}")
+    set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77)
+endfunction()
+
 include(emulator/tests.cmake)
 
 add_subdirectory(layers)

@@ -109,8 +109,7 @@ std::string checks_text(const std::vector<detail::CheckManifest>& checks) {
 }
 
 Json parameter_json(const ParameterManifest& parameter) {
-    const bool has_element = parameter.kind == detail::ParameterKind::span ||
-                             parameter.kind == detail::ParameterKind::pointer;
+    const bool has_element = parameter.leads_to_elements();
     return Json::object({{"name", parameter.name},
                          {"type", parameter.type},
                          {"kind", name_of(parameter.kind)},
@@ -162,8 +161,7 @@ std::string kernel_file_text(const KernelFile& file) {
         std::vector<std::string> parameters;
         parameters.reserve(kernel.parameters.size());
         for (const ParameterManifest& parameter : kernel.parameters) {
-            parameters.push_back(parameter.type + (parameter.name.empty() ? "" : " ") +
-                                 parameter.name);
+            parameters.push_back(parameter.declaration());
         }
         text += "  kernel " +
                 printable(fmt::format("{}({})", kernel.name, fmt::join(parameters, ", ")));

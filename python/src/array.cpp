@@ -101,9 +101,6 @@ std::shared_ptr<void> loan_of(Contents* contents) {
             }};
 }
 
-/// For the names that each launch asks for.
-nb::handle interned(const char* name) { return PyUnicode_InternFromString(name); }
-
 } // namespace
 
 template <class Body>

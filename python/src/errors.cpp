@@ -80,8 +80,7 @@ void raise(nb::handle type, std::string_view message) {
 
 std::string Subject::describe(std::string_view problem) const {
     return std::string(kernel) + ": argument " + std::to_string(position + 1) + " (" +
-           parameter.type + (parameter.name.empty() ? "" : " ") + parameter.name + ") " +
-           std::string(problem);
+           parameter.declaration() + ") " + std::string(problem);
 }
 
 } // namespace accel::python

@@ -25,6 +25,9 @@ nb::handle add_error(nb::module_& module, const std::string& package, const char
 /// Decodes UTF-8 that may have been cut short.
 nb::str to_str(std::string_view text);
 
+/// For the names that each launch asks for.
+inline nb::handle interned(const char* name) { return PyUnicode_InternFromString(name); }
+
 [[noreturn]] void raise(nb::handle type, std::string_view message);
 
 /// Lets other Python threads run while it lives.

@@ -118,7 +118,7 @@ private:
         arrays_.reserve(arguments_.size());
         for (std::size_t position = 0; position < arguments_.size(); ++position) {
             const Subject subject = subject_at(**instance, position);
-            if (takes_array(subject.parameter) && !is_null(subject)) {
+            if (subject.parameter.leads_to_elements() && !is_null(subject)) {
                 arrays_.emplace_back(arguments_[position], subject);
             }
         }
@@ -166,7 +166,7 @@ private:
         const auto fits = [&](const ListedKernel* instance) {
             return has_count(instance) && std::ranges::all_of(arrays_, [&](const Array& array) {
                        const auto& parameter = instance->parameters[array.subject.position];
-                       return takes_array(parameter) &&
+                       return parameter.leads_to_elements() &&
                               (all.size() == 1 || has_element_type(array, parameter));
                    });
         };

@@ -5,11 +5,6 @@
 
 namespace accel::python {
 
-[[nodiscard]] inline bool takes_array(const detail::ParameterManifest& parameter) {
-    return parameter.kind == detail::ParameterKind::span ||
-           parameter.kind == detail::ParameterKind::pointer;
-}
-
 [[nodiscard]] bool has_element_type(const Array& array, const detail::ParameterManifest& parameter);
 
 /// Writes the parameter's bytes, or raises what is wrong with the array.

@@ -14,8 +14,9 @@ public:
         : value_(value), subject_(subject), bytes_(subject.parameter.number_bytes), to_(to) {}
 
     void write() const {
+        static const nb::handle length = interned("__len__");
         // Reading an array of one element would wait for its device.
-        if (PyObject_HasAttr(value_.type().ptr(), length_name().ptr()) != 0 ||
+        if (PyObject_HasAttr(value_.type().ptr(), length.ptr()) != 0 ||
             bytes_ > (subject_.parameter.number == NumberKind::complex ? 16 : 8)) {
             refuse_type("a number of at most 64 bits");
         }
@@ -37,11 +38,6 @@ public:
     }
 
 private:
-    static nb::handle length_name() {
-        static const nb::handle name = PyUnicode_InternFromString("__len__");
-        return name;
-    }
-
     [[noreturn]] void refuse_type(const char* wanted) const {
         PyErr_Clear();
         subject_.refuse(PyExc_TypeError, std::string("is of type ") +

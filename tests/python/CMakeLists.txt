@@ -1,6 +1,5 @@
 if(NOT TARGET accel_python)
-    add_test(NAME python COMMAND sh -c "echo 'skipped: ACCEL_BUILD_PYTHON is off' && exit 77")
-    set_tests_properties(python PROPERTIES SKIP_RETURN_CODE 77)
+    skipped_test(python "ACCEL_BUILD_PYTHON is off")
     return()
 endif()
 accel_find_nanobind(problem)

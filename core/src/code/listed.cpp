@@ -6,8 +6,7 @@ namespace accel::detail {
 namespace {
 
 bool has_type(const Parameter& declared, const ParameterManifest& actual) {
-    const bool leads_to_elements =
-        actual.kind == ParameterKind::span || actual.kind == ParameterKind::pointer;
+    const bool leads_to_elements = actual.leads_to_elements();
     if (declared.size != actual.bytes || declared.leads_to_elements != leads_to_elements ||
         actual.kind == ParameterKind::host_function || declared.is_const != actual.is_const) {
         return false;

@@ -91,8 +91,7 @@ Result<> find_kernels(std::span<const ListedKernel> kernels, std::string_view na
 std::string signature_of(const ListedKernel& kernel) {
     std::string list;
     for (const ParameterManifest& parameter : kernel.parameters) {
-        list += to_text("{}{}{}{}", list.empty() ? "" : ", ", parameter.type,
-                        parameter.name.empty() ? "" : " ", parameter.name);
+        list += (list.empty() ? "" : ", ") + parameter.declaration();
     }
     return to_text("{}({})", kernel.name, list);
 }

@@ -68,11 +68,6 @@ endif()
 add_executable(real_library real_library.cpp)
 target_link_libraries(real_library PRIVATE standin_test_options)
 
-function(skipped_test name reason)
-    add_test(NAME ${name} COMMAND sh -c "echo \"$0\"; exit 77" "skipped: ${reason}")
-    set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77)
-endfunction()
-
 # Links every name that the backend tries, given after `remedy`, to the one library under test.
 function(test_real_library name vendor library remedy)
     if(NOT library)

@@ -50,6 +50,14 @@ struct ParameterManifest {
     u64 number_bytes = 1;
     u64 alignment = 1;
 
+    [[nodiscard]] bool leads_to_elements() const {
+        return kind == ParameterKind::span || kind == ParameterKind::pointer;
+    }
+    /// "accel::Span<float> x".
+    [[nodiscard]] std::string declaration() const {
+        return name.empty() ? type : type + " " + name;
+    }
+
     auto fields() {
         return std::tie(name, type, kind, offset, bytes, element, element_bytes, is_const, number,
                         number_bytes, alignment);
