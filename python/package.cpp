@@ -92,13 +92,13 @@ void add_package(nb::module_& module) {
 
     using Strings = std::vector<std::string>;
     module.def("compile", [](std::string home, bool is_file, std::string source,
-                             Strings definitions, Strings include_folders, Strings kernels,
+                             Strings definitions, Strings include_dirs, Strings kernels,
                              bool fast_math) {
         return compile(
             {std::move(home),
              is_file,
              std::move(source),
-             {std::move(definitions), std::move(include_folders), std::move(kernels), fast_math}});
+             {std::move(definitions), std::move(include_dirs), std::move(kernels), fast_math}});
     });
 }
 

@@ -30,7 +30,7 @@ public:
         link();
         const std::string rules = read_whole(at("form.d")) + read_whole(at("code.d"));
         return {read_whole(at("kernels.so")),
-                Inputs(rules, folder_.path(), source_.include_folders, start)};
+                Inputs(rules, folder_.path(), source_.include_dirs, start)};
     }
 
 private:
@@ -60,7 +60,7 @@ private:
         for (const std::string& definition : source_.definitions) {
             words = words + Strings{"-D", definition};
         }
-        for (const std::string& folder : source_.include_folders) {
+        for (const std::string& folder : source_.include_dirs) {
             words = words + Strings{"-I", folder};
         }
         for (const char* part : {"format", "device-lib", "core", "algorithms", "cuda"}) {

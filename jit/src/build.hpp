@@ -13,10 +13,10 @@ struct Source {
     /// That text or an #include of the path, and then the kernels that the options add.
     std::string text;
     Strings definitions;
-    Strings include_folders;
+    Strings include_dirs;
     bool fast_math = false;
 
-    auto fields() { return std::tie(path, text, definitions, include_folders, fast_math); }
+    auto fields() { return std::tie(path, text, definitions, include_dirs, fast_math); }
 };
 
 /// What errors and panics call a source that was given as text.

@@ -49,9 +49,9 @@ void find_named(const fs::path& folder, const Names& names, int depth, Names& fo
 
 } // namespace
 
-Inputs::Inputs(std::string_view rules, const fs::path& scratch, const Strings& include_folders,
+Inputs::Inputs(std::string_view rules, const fs::path& scratch, const Strings& include_dirs,
                fs::file_time_type start) {
-    Names folders(include_folders.begin(), include_folders.end());
+    Names folders(include_dirs.begin(), include_dirs.end());
     for (const std::string& path : prerequisites_of(rules)) {
         if (path.starts_with(scratch.native())) {
             continue;

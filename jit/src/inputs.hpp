@@ -10,7 +10,7 @@ public:
     Inputs() = default;
     /// `rules` are for Make, and what they name in `scratch` does not count. A file that was
     /// written since `start` is never current, because the compiler may have read it before.
-    Inputs(std::string_view rules, const fs::path& scratch, const Strings& include_folders,
+    Inputs(std::string_view rules, const fs::path& scratch, const Strings& include_dirs,
            fs::file_time_type start);
 
     /// Whether the compiler would now read the same.

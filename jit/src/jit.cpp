@@ -54,8 +54,8 @@ Source source_of(const JitRequest& request) {
         }
         source.definitions.push_back(definition);
     }
-    for (const std::string& folder : request.include_folders) {
-        source.include_folders.push_back(fs::absolute(folder));
+    for (const std::string& folder : request.include_dirs) {
+        source.include_dirs.push_back(fs::absolute(folder));
     }
     source.fast_math = request.fast_math;
     return source;

@@ -29,7 +29,7 @@ def compile(
     *,
     source: str | None = None,
     definitions: Mapping[str, str | int | float] | None = None,
-    include_folders: Iterable[str | os.PathLike[str]] = (),
+    include_dirs: Iterable[str | os.PathLike[str]] = (),
     kernels: Iterable[str] = (),
     fast_math: bool = False,
 ) -> Module:
@@ -40,7 +40,7 @@ def compile(
     """
     if (path is None) == (source is None):
         raise TypeError("give either a path or source=")
-    for name, items in [("include_folders", include_folders), ("kernels", kernels)]:
+    for name, items in [("include_dirs", include_dirs), ("kernels", kernels)]:
         if isinstance(items, str):
             raise TypeError(f"{name} is one string, and has to be a list")
     return _accel.compile(
@@ -48,7 +48,7 @@ def compile(
         path is not None,
         _absolute(path) if path is not None else source or "",
         [_definition(*item) for item in (definitions or {}).items()],
-        [_absolute(folder) for folder in include_folders],
+        [_absolute(folder) for folder in include_dirs],
         list(kernels),
         fast_math,
     )

@@ -25,7 +25,7 @@ def compile(
     is_file: bool,
     source: str,
     definitions: list[str],
-    include_folders: list[str],
+    include_dirs: list[str],
     kernels: list[str],
     fast_math: bool,
     /,

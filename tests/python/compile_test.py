@@ -134,7 +134,7 @@ def test_what_a_file_includes_is_part_of_its_key(cache, tmp_path, monkeypatch):
     monkeypatch.chdir(folder)
 
     def value():
-        return value_of("k.hpp", include_folders=["first", "second"])
+        return value_of("k.hpp", include_dirs=["first", "second"])
 
     assert value() == 1
     stored = cache.files()

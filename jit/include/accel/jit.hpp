@@ -15,7 +15,7 @@ namespace jit {
 struct Options {
     /// Macros: "NAME" or "NAME=VALUE".
     std::vector<std::string> definitions{};
-    std::vector<std::string> include_folders{};
+    std::vector<std::string> include_dirs{};
     /// Each becomes an ACCEL_KERNEL after the source, as "scale<float, 4>" does.
     std::vector<std::string> kernels{};
     /// As FAST_MATH in accel_add_kernels.
@@ -33,7 +33,7 @@ struct JitRequest {
     /// A path, or the text itself.
     std::string_view source;
     std::span<const std::string> definitions;
-    std::span<const std::string> include_folders;
+    std::span<const std::string> include_dirs;
     std::span<const std::string> kernels;
     bool fast_math;
 };
@@ -55,7 +55,7 @@ inline JitRequest jit_request(bool is_file, std::string_view source, const jit::
             is_file,
             source,
             options.definitions,
-            options.include_folders,
+            options.include_dirs,
             options.kernels,
             options.fast_math};
 }
